@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+	xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+	<modelVersion>4.0.0</modelVersion>
+
+	<parent>
+		<groupId>dev.sluice</groupId>
+		<artifactId>sluice-parent</artifactId>
+		<version>0.1.0-SNAPSHOT</version>
+	</parent>
+
+	<artifactId>sluice-spring-boot-starter-test</artifactId>
+	<name>Sluice Test Starter</name>
+	<description>Tests of stream listeners and producers with no Docker and no Redis</description>
+
+	<dependencies>
+		<dependency>
+			<groupId>dev.sluice</groupId>
+			<artifactId>sluice-spring-boot-starter</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>dev.sluice</groupId>
+			<artifactId>sluice-embedded-server</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-test</artifactId>
+		</dependency>
+	</dependencies>
+</project>
