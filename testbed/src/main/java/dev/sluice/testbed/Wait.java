@@ -1,0 +1,26 @@
+package dev.sluice.testbed;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Polls for a condition, with a ceiling that a loaded machine does not reach.
+ */
+final class Wait {
+
+	static final Duration CEILING = Duration.ofSeconds(60);
+
+	private Wait() {
+	}
+
+	static void until(String expectation, BooleanSupplier condition) {
+		long start = System.nanoTime();
+		while (!condition.getAsBoolean()) {
+			if (System.nanoTime() - start > CEILING.toNanos()) {
+				throw new IllegalStateException("Waited " + CEILING.toSeconds() + " s in vain until " + expectation);
+			}
+			Unchecked.run(() -> Thread.sleep(20));
+		}
+	}
+
+}
