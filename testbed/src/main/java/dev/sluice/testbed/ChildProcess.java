@@ -5,11 +5,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * A process that writes to a log file and cannot outlive this JVM.
  */
 final class ChildProcess {
+
+	private static final int PORT_ATTEMPTS = 5;
 
 	private final Process process;
 
@@ -45,12 +48,33 @@ final class ChildProcess {
 	}
 
 	/**
-	 * Waits for a text in the log, and returns false if the process ends first. Unlike a
-	 * probe of the port, this cannot be satisfied by another process.
+	 * Starts a server on a free port, and again if another process took that port first.
 	 */
-	boolean awaitLog(String text) {
+	static ChildProcess onFreePort(IntFunction<ChildProcess> start, String readyText) {
+		for (int attempt = 1;; attempt++) {
+			ChildProcess child = start.apply(Loopback.freePort());
+			try {
+				child.awaitReady(readyText);
+				return child;
+			}
+			catch (IllegalStateException ex) {
+				child.kill();
+				if (attempt == PORT_ATTEMPTS || !child.log().contains("Address already in use")) {
+					throw ex;
+				}
+			}
+		}
+	}
+
+	/**
+	 * Waits for a text in the log. Unlike a probe of the port, this cannot be satisfied
+	 * by another process.
+	 */
+	void awaitReady(String text) {
 		Wait.until("'" + text + "' is in " + this.log, () -> !isAlive() || log().contains(text));
-		return isAlive();
+		if (!isAlive()) {
+			throw new IllegalStateException("The server did not start:\n" + log());
+		}
 	}
 
 	String log() {

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ServerProcess implements AutoCloseable {
 
-	private static final int PORT_ATTEMPTS = 5;
-
 	private final TempDirectory directory = new TempDirectory();
 
 	private final ServerBinary binary;
@@ -29,22 +27,11 @@ public final class ServerProcess implements AutoCloseable {
 	ServerProcess(ServerBinary binary, Launch launch) {
 		this.binary = binary;
 		this.launch = launch;
-		this.port = Loopback.freePort();
-		this.process = spawn();
-		try {
-			for (int attempt = 1; !this.process.awaitLog(launch.readyText()); attempt++) {
-				if (attempt == PORT_ATTEMPTS || !log().contains("Address already in use")) {
-					throw startFailure();
-				}
-				this.directory.clear();
-				this.port = Loopback.freePort();
-				this.process = spawn();
-			}
-		}
-		catch (RuntimeException ex) {
-			close();
-			throw ex;
-		}
+		this.process = ChildProcess.onFreePort((port) -> {
+			this.directory.clear();
+			this.port = port;
+			return spawn();
+		}, launch.readyText());
 	}
 
 	/**
@@ -66,10 +53,6 @@ public final class ServerProcess implements AutoCloseable {
 		command.addAll(this.launch.arguments().apply(this.port));
 		command.addAll(List.of("--loglevel", "notice"));
 		return new ChildProcess(command, directory());
-	}
-
-	private IllegalStateException startFailure() {
-		return new IllegalStateException(this + " did not start:\n" + log());
 	}
 
 	public ServerBinary binary() {
@@ -172,9 +155,7 @@ public final class ServerProcess implements AutoCloseable {
 
 	private void respawn() {
 		this.process = spawn();
-		if (!this.process.awaitLog(this.launch.readyText())) {
-			throw startFailure();
-		}
+		this.process.awaitReady(this.launch.readyText());
 	}
 
 	@Override

@@ -14,13 +14,20 @@ final class Wait {
 	}
 
 	static void until(String expectation, BooleanSupplier condition) {
+		if (!atMost(CEILING, condition)) {
+			throw new IllegalStateException("Waited " + CEILING.toSeconds() + " s in vain until " + expectation);
+		}
+	}
+
+	static boolean atMost(Duration limit, BooleanSupplier condition) {
 		long start = System.nanoTime();
 		while (!condition.getAsBoolean()) {
-			if (System.nanoTime() - start > CEILING.toNanos()) {
-				throw new IllegalStateException("Waited " + CEILING.toSeconds() + " s in vain until " + expectation);
+			if (System.nanoTime() - start > limit.toNanos()) {
+				return false;
 			}
 			Unchecked.run(() -> Thread.sleep(20));
 		}
+		return true;
 	}
 
 }
