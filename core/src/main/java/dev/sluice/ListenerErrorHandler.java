@@ -1,0 +1,14 @@
+package dev.sluice;
+
+/** Overrules what becomes of an entry whose handler failed. Declare one as a bean. */
+@FunctionalInterface
+public interface ListenerErrorHandler {
+
+	/**
+	 * Decides the outcome, on the thread on which the handler failed. If this throws, the
+	 * proposal stands.
+	 * @return {@link ListenerFailure#proposed()} to change nothing
+	 */
+	FailureOutcome handle(ListenerFailure failure);
+
+}

@@ -1,0 +1,64 @@
+package dev.sluice.internal.redis;
+
+import java.util.concurrent.CompletableFuture;
+
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.spi.StreamSettings;
+
+/**
+ * Agrees with the other users of a stream on its format and its partitions, through the
+ * stream's meta key.
+ */
+public final class StreamLayouts {
+
+	private static final String FORMAT = "1";
+
+	private static final Script LAYOUT = Script.load("layout");
+
+	private final Redis redis;
+
+	private final StreamSettings.Source settings;
+
+	public StreamLayouts(Redis redis, StreamSettings.Source settings) {
+		this.redis = redis;
+		this.settings = settings;
+	}
+
+	/**
+	 * Records what is configured, unless something is recorded already. Each call asks
+	 * the server.
+	 * @return fails with a {@link SluiceConfigurationException} where the two disagree
+	 */
+	public CompletableFuture<StreamLayout> record(String stream) {
+		Integer configured = this.settings.get(stream).partitions();
+		return this.redis.send(LAYOUT.call(Keys.meta(stream)).arg(FORMAT).arg((configured != null) ? configured : 1))
+			.thenApply((recorded) -> check(stream, recorded));
+	}
+
+	/** As {@link #record}, but writes nothing. */
+	public CompletableFuture<StreamLayout> read(String stream) {
+		return this.redis.send(Command.of("HMGET").key(Keys.meta(stream)).arg("format").arg("partitions"))
+			.thenApply((recorded) -> check(stream, recorded));
+	}
+
+	private StreamLayout check(String stream, Reply recorded) {
+		Reply format = recorded.get(0);
+		if (!format.isNil() && !FORMAT.equals(format.text())) {
+			throw new SluiceConfigurationException("Stream '" + stream + "' is stored in format " + format.text()
+					+ ", and this version of Sluice knows only format " + FORMAT + ".", "Upgrade Sluice.");
+		}
+		Integer configured = this.settings.get(stream).partitions();
+		if (recorded.get(1).isNil()) {
+			return StreamLayout.of(stream, (configured != null) ? configured : 1);
+		}
+		int count = Math.toIntExact(recorded.get(1).number());
+		if (configured != null && configured != count) {
+			throw new SluiceConfigurationException(
+					"Stream '" + stream + "' has " + count + " partitions, as recorded in " + Keys.meta(stream)
+							+ ", but sluice.streams." + stream + ".partitions is " + configured + ".",
+					"Set it to " + count + " or leave it out. To change the count, follow docs/partitions.md.");
+		}
+		return StreamLayout.of(stream, count);
+	}
+
+}

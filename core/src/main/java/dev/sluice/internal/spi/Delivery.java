@@ -1,0 +1,53 @@
+package dev.sluice.internal.spi;
+
+import java.util.List;
+
+import dev.sluice.Acknowledgment;
+
+/**
+ * One attempt at one entry. The first outcome that any thread reports counts, and no
+ * method blocks.
+ */
+public interface Delivery extends Acknowledgment {
+
+	/** Returns the stream's logical name. */
+	String stream();
+
+	/** Returns the partition, or -1 for the plain key. */
+	int partition();
+
+	/**
+	 * Returns the entry as it was sent: a redriven one has its first ID and no trailer.
+	 */
+	Entry entry();
+
+	/** Returns which attempt this is, from 1. */
+	int attempt();
+
+	/** Returns the partition's fencing token, or 0 without ordering. */
+	long fencingToken();
+
+	/** Acknowledges an entry that no method wants, and counts it as skipped. */
+	void skip();
+
+	/**
+	 * Fails this entry alone, as if a handler had thrown. A
+	 * {@code MessageConversionException} or a {@code MethodArgumentResolutionException}
+	 * is never retried.
+	 */
+	void fail(Throwable cause);
+
+	/**
+	 * Returns whether {@link #forward} can reach this key: the entry is pending, and both
+	 * are in one slot.
+	 */
+	boolean canForwardTo(String streamKey);
+
+	/**
+	 * Appends entries and acknowledges this one in one atomic step, unless the lease is
+	 * lost.
+	 * @param outputs for each entry, its names and values in turn
+	 */
+	void forward(String streamKey, List<byte[][]> outputs);
+
+}

@@ -1,0 +1,91 @@
+package dev.sluice.internal.spi;
+
+import java.time.Duration;
+import java.util.Set;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The configuration of one logical stream, with defaults already applied and checked.
+ *
+ * @param partitions {@code null} to follow what the server has recorded; 1 is the plain
+ * key alone
+ * @param maxEntryBytes the most bytes, names and values together, that an entry may have
+ * @param deleteAfterAck whether an entry is deleted once the last group has acknowledged
+ * it
+ */
+public record StreamSettings(@Nullable Integer partitions, Format format, long maxEntryBytes, Idempotency idempotency,
+		Durability durability, Retention retention, Retention deadLetterRetention, boolean deleteAfterAck) {
+
+	public static final StreamSettings DEFAULT = new StreamSettings(null, Format.DEFAULT, 16L << 20,
+			Idempotency.DEFAULT, Durability.NONE, Retention.UNSET, Retention.UNSET, false);
+
+	/** Finds the settings of a stream. */
+	public interface Source {
+
+		/** Returns the settings of any stream, configured by name or not. */
+		StreamSettings get(String stream);
+
+		/** Returns the streams that are configured by name. */
+		Set<String> configured();
+
+	}
+
+	/** Where an entry keeps its body and its type name. */
+	public record Format(String bodyField, String typeField, boolean flat) {
+
+		public static final Format DEFAULT = new Format("payload", "type", false);
+
+	}
+
+	/**
+	 * For how long, and up to how many per partition, idempotency keys are remembered.
+	 *
+	 * @param byContent whether a send without a key is a repeat when its content is the
+	 * same
+	 */
+	public record Idempotency(Duration window, int capacity, boolean byContent) {
+
+		public static final Idempotency DEFAULT = new Idempotency(Duration.ofMinutes(10), 100_000, false);
+
+	}
+
+	/**
+	 * How many replicas must have a send, whether it must be on disk, and how long that
+	 * may take.
+	 */
+	public record Durability(int replicas, boolean fsync, Duration timeout) {
+
+		public static final Durability NONE = new Durability(0, false, Duration.ofSeconds(5));
+
+	}
+
+	/**
+	 * What is trimmed.
+	 *
+	 * @param maxLength per partition
+	 * @param withoutGroups whether mode {@code ACKED} trims a stream that has no group
+	 * @param onSend whether mode {@code DROP} also caps on each append
+	 */
+	public record Retention(Mode mode, @Nullable Long maxLength, @Nullable Duration maxAge, boolean exact,
+			boolean withoutGroups, boolean onSend) {
+
+		public static final Retention UNSET = new Retention(Mode.ACKED, null, null, false, false, false);
+
+		/** What trimming may cost. */
+		public enum Mode {
+
+			/** Never removes what some group has not acknowledged. */
+			ACKED,
+
+			/** Keeps the cap, whatever is lost by it. */
+			DROP,
+
+			/** Keeps everything, on purpose. */
+			NONE
+
+		}
+
+	}
+
+}
