@@ -1,0 +1,71 @@
+package dev.sluice.admin;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+
+import dev.sluice.EntryId;
+
+/** A consumer group at one moment. Figures are sums over the stream's partitions. */
+public interface GroupInfo {
+
+	/** Returns the group's name. */
+	String name();
+
+	/**
+	 * Returns the number of entries in the stream that the group has yet to receive. It
+	 * is exact, or nothing where it cannot be found cheaply.
+	 */
+	OptionalLong lag();
+
+	/**
+	 * Returns the number of entries received and not acknowledged, which includes the
+	 * {@link #waitingRetries()}.
+	 */
+	long pending();
+
+	/**
+	 * Returns the number of entries that wait for another attempt, or behind an entry of
+	 * the same ordering key.
+	 */
+	long waitingRetries();
+
+	/**
+	 * Returns for how long the oldest entry that is pending or not yet received has been
+	 * in the stream, or nothing if there is none. A redriven entry counts from its
+	 * redrive.
+	 */
+	Optional<Duration> oldestUnhandledAge();
+
+	/** Returns the number of dead letters. */
+	long deadLetters();
+
+	/** Returns the consumers, sorted by name, without those that Sluice reserves. */
+	List<ConsumerInfo> consumers();
+
+	/** Returns the group's state in each of {@link StreamInfo#partitions()}. */
+	List<Partition> partitions();
+
+	/** A group on one key of a stream. */
+	interface Partition {
+
+		/** Returns the partition's number, or nothing for the plain key. */
+		OptionalInt number();
+
+		/** Returns the ID after which the group reads on. */
+		EntryId lastDeliveredId();
+
+		/** Returns this partition's share of {@link GroupInfo#lag()}. */
+		OptionalLong lag();
+
+		/** Returns this partition's share of {@link GroupInfo#pending()}. */
+		long pending();
+
+		/** Returns the consumer that holds the lease of an ordered partition. */
+		Optional<String> owner();
+
+	}
+
+}

@@ -1,0 +1,115 @@
+package dev.sluice.admin;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import dev.sluice.SluiceException;
+import dev.sluice.StreamHeaders;
+import dev.sluice.StreamPosition;
+
+import org.springframework.messaging.Message;
+
+/**
+ * Looks into streams and mends them. Every method takes a stream's logical name, covers
+ * all of its partitions, and blocks until the server has answered. A failure is a
+ * {@link SluiceException}.
+ * <p>
+ * A returned {@link Stream} fetches its elements a page at a time as it is consumed, and
+ * holds nothing that needs closing. An operation on several partitions is not atomic
+ * across them; one that failed half way can be repeated.
+ * <p>
+ * This interface and the views that it returns may gain methods, and are not meant to be
+ * implemented by applications.
+ */
+public interface StreamAdmin {
+
+	/**
+	 * Returns the streams that are configured by name, and those that this application
+	 * has recently sent to or listened on, sorted. Sends no command.
+	 */
+	List<String> streams();
+
+	/**
+	 * Describes a stream with all its groups. The cost does not grow with the stream's
+	 * length. A stream that does not exist is described as empty.
+	 */
+	StreamInfo stream(String stream);
+
+	/** Describes one group, if it exists. */
+	Optional<GroupInfo> group(String stream, String group);
+
+	/**
+	 * Returns the entries that a group has received and not acknowledged, in the order of
+	 * their IDs.
+	 * @param minIdle leaves out entries that were delivered or renewed more recently
+	 */
+	Stream<PendingEntry> pending(String stream, String group, Duration minIdle);
+
+	/** Returns a range of entries as they are stored. No group is affected. */
+	Stream<StoredEntry> read(String stream, EntryRange range);
+
+	/**
+	 * Returns a range of entries, each converted as for a listener that takes this type.
+	 * The headers include {@link StreamHeaders#ENTRY_ID}. Reaching an entry that cannot
+	 * be converted throws an exception that names it.
+	 */
+	<T> Stream<Message<T>> read(String stream, EntryRange range, Class<T> type);
+
+	/**
+	 * Makes a group read on from another position, in every partition. Its listeners may
+	 * be running. Entries that are pending stay so, and are still handled.
+	 * @throws SluiceException if there is no such group
+	 */
+	void moveGroup(String stream, String group, StreamPosition position);
+
+	/**
+	 * Deletes a group with its pending entries, waiting retries and dead letters. Stop
+	 * its listeners first: a running one makes the group again.
+	 * @return whether the group existed
+	 */
+	boolean deleteGroup(String stream, String group);
+
+	/**
+	 * Deletes entries.
+	 * @return how many were deleted
+	 */
+	long deleteEntries(String stream, Collection<EntryAddress> entries, ReferencePolicy policy);
+
+	/**
+	 * Returns a group's dead letters. The range is one of {@link DeadLetter#address()},
+	 * and so of the time of failure.
+	 */
+	Stream<DeadLetter> deadLetters(String stream, String group, EntryRange range);
+
+	/**
+	 * Hands a dead letter back to the group that failed it, and to no other. Its attempts
+	 * start again.
+	 * @return whether the dead letter existed
+	 * @throws SluiceException if there is no such group
+	 */
+	boolean redrive(String stream, String group, EntryAddress deadLetter);
+
+	/**
+	 * Redrives the dead letters that a group has now. Those that fail again meanwhile
+	 * stay dead letters.
+	 * @return how many were redriven
+	 * @throws SluiceException if there are dead letters but no such group
+	 */
+	long redriveAll(String stream, String group);
+
+	/**
+	 * Deletes a dead letter. An ordering key that it held goes on.
+	 * @return whether the dead letter existed
+	 */
+	boolean deleteDeadLetter(String stream, String group, EntryAddress deadLetter);
+
+	/**
+	 * Deletes the dead letters that a group has now.
+	 * @return how many were deleted
+	 */
+	long deleteAllDeadLetters(String stream, String group);
+
+}
