@@ -1,0 +1,22 @@
+package dev.sluice;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Gives a payload class the logical name that is stored in an entry's {@code type} field,
+ * in place of its simple class name. The class can then be renamed freely. Subclasses do
+ * not inherit the name.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface StreamType {
+
+	/** The name, such as {@code order.paid}. */
+	String value();
+
+}

@@ -1,0 +1,189 @@
+package dev.sluice.listener;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import dev.sluice.AckMode;
+import dev.sluice.ClaimPolicy;
+import dev.sluice.OnExhausted;
+import dev.sluice.OnUnwantedType;
+import dev.sluice.Ordering;
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.StreamPosition;
+import dev.sluice.internal.spi.ListenerOption;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.unit.DataSize;
+
+/**
+ * Options of a listener, each of which is either set or inherited. Immutable: a
+ * {@code with} method returns a copy, takes {@code null} to inherit, and throws a
+ * {@link SluiceConfigurationException} for a value that is not allowed.
+ */
+public final class ListenerOptions {
+
+	private static final ListenerOptions DEFAULTS = new ListenerOptions(Map.of());
+
+	private final Map<String, Object> values;
+
+	private ListenerOptions(Map<String, Object> values) {
+		this.values = values;
+	}
+
+	/** Returns options that inherit everything. */
+	public static ListenerOptions defaults() {
+		return DEFAULTS;
+	}
+
+	/** Whether the listener starts with the application. */
+	public ListenerOptions withAutoStartup(@Nullable Boolean autoStartup) {
+		return with(ListenerOption.AUTO_STARTUP, autoStartup);
+	}
+
+	/** How many entries or batches this instance handles at once. */
+	public ListenerOptions withConcurrency(@Nullable Integer concurrency) {
+		return with(ListenerOption.CONCURRENCY, concurrency);
+	}
+
+	/** When an entry is acknowledged. */
+	public ListenerOptions withAckMode(@Nullable AckMode ackMode) {
+		return with(ListenerOption.ACK_MODE, ackMode);
+	}
+
+	/** Where a new group, or a broadcast listener, starts. */
+	public ListenerOptions withStartFrom(@Nullable StreamPosition startFrom) {
+		return with(ListenerOption.START_FROM, startFrom);
+	}
+
+	/** Which order the listener keeps. */
+	public ListenerOptions withOrdering(@Nullable Ordering ordering) {
+		return with(ListenerOption.ORDERING, ordering);
+	}
+
+	/** The field by which entries that were sent without a key are ordered. */
+	public ListenerOptions withKeyField(@Nullable String keyField) {
+		return with(ListenerOption.KEY_FIELD, keyField);
+	}
+
+	/** This instance's name in the group, which no other may share. */
+	public ListenerOptions withConsumerName(@Nullable String consumerName) {
+		return with(ListenerOption.CONSUMER_NAME, consumerName);
+	}
+
+	/** What becomes of an entry whose type no method wants. */
+	public ListenerOptions withOnUnwantedType(@Nullable OnUnwantedType onUnwantedType) {
+		return with(ListenerOption.ON_UNWANTED_TYPE, onUnwantedType);
+	}
+
+	/** Which abandoned entries the listener takes over. */
+	public ListenerOptions withClaimPolicy(@Nullable ClaimPolicy claimPolicy) {
+		return with(ListenerOption.CLAIM_POLICY, claimPolicy);
+	}
+
+	/** How long after this instance falls silent another takes over its entries. */
+	public ListenerOptions withLease(@Nullable Duration lease) {
+		return with(ListenerOption.LEASE, lease);
+	}
+
+	/** How often an entry is tried, the first time included. */
+	public ListenerOptions withMaxAttempts(@Nullable Integer maxAttempts) {
+		return with(ListenerOption.MAX_ATTEMPTS, maxAttempts);
+	}
+
+	/** The delay before the first retry. */
+	public ListenerOptions withRetryInitialDelay(@Nullable Duration retryInitialDelay) {
+		return with(ListenerOption.RETRY_INITIAL_DELAY, retryInitialDelay);
+	}
+
+	/** By how much each delay is longer than the one before. */
+	public ListenerOptions withRetryMultiplier(@Nullable Double retryMultiplier) {
+		return with(ListenerOption.RETRY_MULTIPLIER, retryMultiplier);
+	}
+
+	/** The longest delay between two attempts. */
+	public ListenerOptions withRetryMaxDelay(@Nullable Duration retryMaxDelay) {
+		return with(ListenerOption.RETRY_MAX_DELAY, retryMaxDelay);
+	}
+
+	/** The fraction by which a delay is lengthened at random. */
+	public ListenerOptions withRetryJitter(@Nullable Double retryJitter) {
+		return with(ListenerOption.RETRY_JITTER, retryJitter);
+	}
+
+	/** Exceptions, with their subclasses, after which an entry is not tried again. */
+	public ListenerOptions withNotRetryable(@Nullable List<Class<? extends Throwable>> exceptions) {
+		return with(ListenerOption.NOT_RETRYABLE, (exceptions != null) ? List.copyOf(exceptions) : null);
+	}
+
+	/** What becomes of an entry that will not be tried again. */
+	public ListenerOptions withOnExhausted(@Nullable OnExhausted onExhausted) {
+		return with(ListenerOption.ON_EXHAUSTED, onExhausted);
+	}
+
+	/** The most entries in a batch. */
+	public ListenerOptions withBatchSize(@Nullable Integer batchSize) {
+		return with(ListenerOption.BATCH_SIZE, batchSize);
+	}
+
+	/** How long the first entry of a batch waits for others. */
+	public ListenerOptions withBatchMaxWait(@Nullable Duration batchMaxWait) {
+		return with(ListenerOption.BATCH_MAX_WAIT, batchMaxWait);
+	}
+
+	/** The most entries that are read but not yet started. */
+	public ListenerOptions withMaxPrefetch(@Nullable Integer maxPrefetch) {
+		return with(ListenerOption.MAX_PREFETCH, maxPrefetch);
+	}
+
+	/** The most bytes of entries that are held. One entry is always let in. */
+	public ListenerOptions withMaxPrefetchSize(@Nullable DataSize maxPrefetchSize) {
+		return with(ListenerOption.MAX_PREFETCH_SIZE, maxPrefetchSize);
+	}
+
+	/** The most entries that await a manual acknowledgment. */
+	public ListenerOptions withMaxUnacknowledged(@Nullable Integer maxUnacknowledged) {
+		return with(ListenerOption.MAX_UNACKNOWLEDGED, maxUnacknowledged);
+	}
+
+	/** The most entries of one partition that wait behind a retry of their key. */
+	public ListenerOptions withMaxBlocked(@Nullable Integer maxBlocked) {
+		return with(ListenerOption.MAX_BLOCKED, maxBlocked);
+	}
+
+	/** After how long a handler is interrupted, and its attempt counts as failed. */
+	public ListenerOptions withMaxProcessingTime(@Nullable Duration maxProcessingTime) {
+		return with(ListenerOption.MAX_PROCESSING_TIME, maxProcessingTime);
+	}
+
+	/** How long started entries may take to finish when the listener stops. */
+	public ListenerOptions withShutdownTimeout(@Nullable Duration shutdownTimeout) {
+		return with(ListenerOption.SHUTDOWN_TIMEOUT, shutdownTimeout);
+	}
+
+	/** Returns these options, with each one that {@code overrides} sets replaced. */
+	public ListenerOptions overriddenBy(ListenerOptions overrides) {
+		Map<String, Object> merged = new TreeMap<>(this.values);
+		merged.putAll(overrides.values);
+		return new ListenerOptions(merged);
+	}
+
+	/** Returns the options that are set, by their names below {@code sluice.listener}. */
+	public Map<String, Object> asMap() {
+		return Collections.unmodifiableMap(this.values);
+	}
+
+	@Override
+	public String toString() {
+		return this.values.toString();
+	}
+
+	private <T> ListenerOptions with(ListenerOption<T> option, @Nullable T value) {
+		Map<String, Object> changed = new TreeMap<>(this.values);
+		changed.compute(option.name(), (name, old) -> (value != null) ? option.check(value) : null);
+		return new ListenerOptions(changed);
+	}
+
+}
