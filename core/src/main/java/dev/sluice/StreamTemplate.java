@@ -1,0 +1,95 @@
+package dev.sluice;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * Appends entries to streams. Safe for any number of threads.
+ * <p>
+ * A payload is any object that can be converted, or a {@code Message} whose headers
+ * become fields of the entry. The sends of one thread to one partition are appended in
+ * the order in which they were made. Every send ends by its deadline, and one that fails
+ * gives a {@link SendException} that says whether the entry was written.
+ */
+public interface StreamTemplate {
+
+	/** Sends with the {@link SendOptions#defaults() default options}. */
+	default EntryId send(String stream, Object payload) {
+		return send(stream, payload, SendOptions.defaults());
+	}
+
+	/**
+	 * Appends an entry and waits for the server's answer.
+	 * @return the entry's ID; for a repeated idempotency key, that of the first entry;
+	 * {@link EntryId#MIN} for a send that is {@link SendOptions#withAfterCommit held
+	 * until commit}, which has no ID yet
+	 * @throws SendException if the entry was not confirmed
+	 */
+	EntryId send(String stream, Object payload, SendOptions options);
+
+	/** Sends with the {@link SendOptions#defaults() default options}. */
+	default CompletableFuture<EntryId> sendAsync(String stream, Object payload) {
+		return sendAsync(stream, payload, SendOptions.defaults());
+	}
+
+	/**
+	 * Appends an entry without waiting for the answer. The payload is converted before
+	 * this method returns. It blocks only while the limit of sends in flight is reached.
+	 * @return the entry's ID, or a {@link SendException}. Callbacks never run on an I/O
+	 * thread, and may send. Cancelling does not withdraw the entry.
+	 */
+	CompletableFuture<EntryId> sendAsync(String stream, Object payload, SendOptions options);
+
+	/** Sends each payload with the {@link SendOptions#defaults() default options}. */
+	default List<EntryId> sendAll(String stream, Collection<?> payloads) {
+		return sendAll(stream, payloads, (payload) -> SendOptions.defaults());
+	}
+
+	/**
+	 * Appends an entry for each payload, pipelined and in order, and waits for all
+	 * answers. It is not atomic: an entry that fails does not stop those after it.
+	 * @param options gives each payload its options, such as its key
+	 * @return the IDs, in the order of the payloads
+	 * @throws SendAllException if any entry was not confirmed
+	 */
+	<T> List<EntryId> sendAll(String stream, Collection<? extends T> payloads,
+			Function<? super T, SendOptions> options);
+
+	/** Schedules with the {@link SendOptions#defaults() default options}. */
+	default ScheduledSend schedule(String stream, Object payload, Instant when) {
+		return schedule(stream, payload, when, SendOptions.defaults());
+	}
+
+	/**
+	 * Stores an entry on the server, to be appended once when the server's clock has
+	 * reached a time. Any running instance that uses the stream appends it.
+	 * @param options the key, the headers, the type and the timeout apply; an idempotency
+	 * key, an explicit ID and holding until commit are refused
+	 * @throws SendException if storing it was not confirmed
+	 */
+	ScheduledSend schedule(String stream, Object payload, Instant when, SendOptions options);
+
+	/** Schedules with the {@link SendOptions#defaults() default options}. */
+	default ScheduledSend schedule(String stream, Object payload, Duration delay) {
+		return schedule(stream, payload, delay, SendOptions.defaults());
+	}
+
+	/**
+	 * As {@link #schedule(String, Object, Instant, SendOptions)}, after a delay that the
+	 * server measures.
+	 */
+	ScheduledSend schedule(String stream, Object payload, Duration delay, SendOptions options);
+
+	/**
+	 * Withdraws a scheduled entry, whichever instance scheduled it.
+	 * @return {@code true} if it was waiting and will never be appended; {@code false} if
+	 * it was appended or cancelled before
+	 * @throws SluiceException if the server did not say which
+	 */
+	boolean cancel(ScheduledSend scheduled);
+
+}

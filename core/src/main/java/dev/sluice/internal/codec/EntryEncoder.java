@@ -1,0 +1,207 @@
+package dev.sluice.internal.codec;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import dev.sluice.SendOptions;
+import dev.sluice.StreamHeaders;
+import dev.sluice.internal.spi.Fields;
+import dev.sluice.internal.spi.StreamSettings;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.messaging.Message;
+import org.springframework.messaging.MessageHeaders;
+import org.springframework.messaging.converter.CompositeMessageConverter;
+import org.springframework.messaging.converter.JacksonJsonMessageConverter;
+import org.springframework.messaging.converter.MessageConversionException;
+import org.springframework.messaging.converter.MessageConverter;
+import org.springframework.util.InvalidMimeTypeException;
+import org.springframework.util.MimeType;
+import org.springframework.util.MimeTypeUtils;
+
+/** Turns a payload or a {@link Message} into the fields of an entry. Thread-safe. */
+public final class EntryEncoder {
+
+	private static final byte[] KEY = utf8(Fields.KEY);
+
+	/** Scripts pass an entry's fields on Lua's stack, which holds under 8,000 values. */
+	private static final int MAX_FIELDS = 3_000;
+
+	private final MessageConverter converter;
+
+	private final boolean stockConverter;
+
+	private final JsonMapper mapper;
+
+	private final StreamSettings.Source settings;
+
+	/**
+	 * Creates an encoder that writes {@code byte[]} and {@code String} as they are.
+	 * @param converters the user's own, which are asked about any other payload before it
+	 * is written as JSON
+	 */
+	public EntryEncoder(List<MessageConverter> converters, JsonMapper mapper, StreamSettings.Source settings) {
+		List<MessageConverter> all = new ArrayList<>(converters);
+		all.add(new JacksonJsonMessageConverter(mapper));
+		this.converter = new CompositeMessageConverter(all);
+		this.stockConverter = converters.isEmpty();
+		this.mapper = mapper;
+		this.settings = settings;
+	}
+
+	/**
+	 * Encodes in the stream's format, with the key, the type and the headers of the
+	 * options.
+	 * @throws MessageConversionException if that cannot be done, or the entry is larger
+	 * than the stream allows
+	 */
+	public EncodedEntry encode(String stream, Object payload, SendOptions options) {
+		StreamSettings settings = this.settings.get(stream);
+		StreamSettings.Format format = settings.format();
+		EncodedEntry entry;
+		try {
+			boolean plain = this.stockConverter && !format.flat() && options.headers().isEmpty()
+					&& !(payload instanceof Message<?>);
+			entry = plain ? encodePlain(format, payload, options) : encodeAny(format, payload, options);
+		}
+		catch (JacksonException ex) {
+			throw new MessageConversionException("Could not write JSON: " + ex.getMessage(), ex);
+		}
+		if (entry.size() > settings.maxEntryBytes()) {
+			throw new MessageConversionException("The entry has " + entry.size() + " bytes, and the limit of stream '"
+					+ stream + "' is " + settings.maxEntryBytes() + ". Send a reference to the data, or raise "
+					+ "sluice.streams." + stream + ".max-entry-size");
+		}
+		return entry;
+	}
+
+	/** Writes what {@link #encodeAny} would, without a message or a map of headers. */
+	private EncodedEntry encodePlain(StreamSettings.Format format, Object payload, SendOptions options) {
+		String type = typeOf(payload, options);
+		String key = options.key();
+		byte[] raw = raw(payload);
+		byte[][] fields = new byte[(key != null) ? 6 : 4][];
+		fields[0] = utf8(format.bodyField());
+		fields[1] = (raw != null) ? raw : this.mapper.writeValueAsBytes(payload);
+		fields[2] = utf8(format.typeField());
+		fields[3] = utf8(type);
+		if (key != null) {
+			fields[4] = KEY;
+			fields[5] = utf8(key);
+		}
+		return new EncodedEntry(fields, type, key);
+	}
+
+	private EncodedEntry encodeAny(StreamSettings.Format format, Object source, SendOptions options) {
+		Object payload = source;
+		String key = options.key();
+		Map<String, Object> headers = new TreeMap<>();
+		if (source instanceof Message<?> message) {
+			payload = message.getPayload();
+			headers = OutgoingHeaders.of(message.getHeaders(), format);
+			Object keyHeader = message.getHeaders().get(StreamHeaders.KEY);
+			key = (key == null && keyHeader != null) ? OutgoingHeaders.text(StreamHeaders.KEY, keyHeader) : key;
+		}
+		headers.putAll(options.headers());
+		List<byte[]> fields = new ArrayList<>();
+		if (format.flat()) {
+			addProperties(fields, payload);
+		}
+		else {
+			add(fields, format.bodyField(), body(payload, headers, format));
+		}
+		String type = typeOf(payload, options);
+		add(fields, format.flat() ? Fields.FLAT_TYPE : format.typeField(), utf8(type));
+		if (key != null) {
+			add(fields, Fields.KEY, utf8(key));
+		}
+		Object contentType = headers.remove(MessageHeaders.CONTENT_TYPE);
+		if (contentType != null && !format.flat() && !isJson(contentType)) {
+			add(fields, Fields.CONTENT_TYPE, utf8(contentType.toString()));
+		}
+		headers.forEach((name, value) -> add(fields, OutgoingHeaders.fieldName(name, format),
+				OutgoingHeaders.value(name, value)));
+		if (fields.size() > 2 * MAX_FIELDS) {
+			throw new MessageConversionException(
+					"The entry has " + fields.size() / 2 + " fields, and the limit is " + MAX_FIELDS);
+		}
+		return new EncodedEntry(fields.toArray(byte[][]::new), type, key);
+	}
+
+	/** Converts the payload, and adds the headers that its converter sets. */
+	private byte[] body(Object payload, Map<String, Object> headers, StreamSettings.Format format) {
+		byte[] raw = raw(payload);
+		if (raw != null) {
+			return raw;
+		}
+		Message<?> converted = this.converter.toMessage(payload, new MessageHeaders(headers));
+		byte[] body = (converted != null) ? raw(converted.getPayload()) : null;
+		if (converted == null || body == null) {
+			Object contentType = headers.get(MessageHeaders.CONTENT_TYPE);
+			throw new MessageConversionException("No MessageConverter turns a " + payload.getClass().getName()
+					+ " into bytes" + ((contentType != null) ? " of content type " + contentType : ""));
+		}
+		OutgoingHeaders.of(converted.getHeaders(), format).forEach(headers::putIfAbsent);
+		return body;
+	}
+
+	private void addProperties(List<byte[]> fields, Object payload) {
+		JsonNode tree = this.mapper.valueToTree(payload);
+		if (!tree.isObject()) {
+			throw new MessageConversionException("The stream is flat, so a payload must be a record, a bean or a Map, "
+					+ "and not a " + payload.getClass().getName());
+		}
+		for (Map.Entry<String, JsonNode> property : tree.properties()) {
+			JsonNode value = property.getValue();
+			if (property.getKey().startsWith(Fields.PREFIX)) {
+				throw new MessageConversionException("The property '" + property.getKey() + "' starts with '"
+						+ Fields.PREFIX + "', as only Sluice's own fields may. Rename it");
+			}
+			if (value.isBinary()) {
+				add(fields, property.getKey(), value.binaryValue().clone());
+			}
+			else if (!value.isNull()) {
+				add(fields, property.getKey(),
+						value.isString() ? utf8(value.stringValue()) : this.mapper.writeValueAsBytes(value));
+			}
+		}
+	}
+
+	private static String typeOf(Object payload, SendOptions options) {
+		String type = options.type();
+		return (type != null) ? type : TypeNames.of(payload.getClass());
+	}
+
+	private static byte @Nullable [] raw(Object payload) {
+		if (payload instanceof byte[] bytes) {
+			// The sender may reuse its buffer while the entry still waits to be written
+			return bytes.clone();
+		}
+		return (payload instanceof String text) ? utf8(text) : null;
+	}
+
+	private static boolean isJson(Object contentType) {
+		try {
+			return MimeType.valueOf(contentType.toString()).equalsTypeAndSubtype(MimeTypeUtils.APPLICATION_JSON);
+		}
+		catch (InvalidMimeTypeException ex) {
+			throw new MessageConversionException("The header 'contentType' is no MIME type: " + ex.getMessage(), ex);
+		}
+	}
+
+	private static void add(List<byte[]> fields, String name, byte[] value) {
+		fields.add(utf8(name));
+		fields.add(value);
+	}
+
+	private static byte[] utf8(String text) {
+		return text.getBytes(StandardCharsets.UTF_8);
+	}
+
+}
