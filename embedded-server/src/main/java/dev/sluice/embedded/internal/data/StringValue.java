@@ -1,0 +1,62 @@
+package dev.sluice.embedded.internal.data;
+
+import java.util.Arrays;
+
+/** A byte string, with room to grow so that repeated appends take linear time. */
+public final class StringValue implements Value {
+
+	private byte[] buffer;
+
+	private int length;
+
+	/** Whether a caller may hold the buffer, which must then be copied before a write. */
+	private boolean shared = true;
+
+	public StringValue(byte[] bytes) {
+		this.buffer = bytes;
+		this.length = bytes.length;
+	}
+
+	public byte[] bytes() {
+		if (this.length < this.buffer.length) {
+			return Arrays.copyOf(this.buffer, this.length);
+		}
+		this.shared = true;
+		return this.buffer;
+	}
+
+	public byte[] slice(int from, int to) {
+		return Arrays.copyOfRange(this.buffer, from, to);
+	}
+
+	public int length() {
+		return this.length;
+	}
+
+	/** Overwrites from the offset on, padding any gap with zeros. */
+	public void write(int offset, byte[] bytes) {
+		int end = Math.max(this.length, offset + bytes.length);
+		if (this.shared || end > this.buffer.length) {
+			this.buffer = Arrays.copyOf(this.buffer, end + end / 4);
+			this.shared = false;
+		}
+		System.arraycopy(bytes, 0, this.buffer, offset, bytes.length);
+		this.length = end;
+	}
+
+	@Override
+	public String type() {
+		return "string";
+	}
+
+	@Override
+	public long memory() {
+		return 48L + this.buffer.length;
+	}
+
+	@Override
+	public boolean isExhausted() {
+		return false;
+	}
+
+}

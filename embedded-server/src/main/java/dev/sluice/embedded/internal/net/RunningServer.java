@@ -1,0 +1,155 @@
+package dev.sluice.embedded.internal.net;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+import dev.sluice.embedded.internal.command.GeneralCommands;
+import dev.sluice.embedded.internal.engine.CommandTable;
+import dev.sluice.embedded.internal.engine.Configuration;
+import dev.sluice.embedded.internal.engine.Dialect;
+import dev.sluice.embedded.internal.engine.Engine;
+import dev.sluice.embedded.internal.engine.Setting;
+import dev.sluice.embedded.internal.script.ScriptCommands;
+import dev.sluice.embedded.internal.stream.StreamCommands;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.FastThreadLocalThread;
+
+/**
+ * A bound socket with an engine behind it. Its methods may be called from any thread:
+ * each hands its work to the event loop and waits for it.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // The timers end with the event loop
+public final class RunningServer implements AutoCloseable {
+
+	private static final long EXPIRY_INTERVAL_MILLIS = 100;
+
+	/** Room for the recursion of scripts and of their patterns. */
+	private static final long STACK_BYTES = 8 * 1024 * 1024;
+
+	private static final AtomicInteger servers = new AtomicInteger();
+
+	private final CompletableFuture<Thread> thread = new CompletableFuture<>();
+
+	private final EventLoopGroup group;
+
+	private final Engine engine;
+
+	private final ScriptCommands scripts = new ScriptCommands();
+
+	private final BufferBudget budget = new BufferBudget();
+
+	private final InetSocketAddress address;
+
+	private long downUntil;
+
+	public RunningServer(InetSocketAddress address, Dialect dialect, Configuration configuration) {
+		CommandTable commands = new CommandTable(dialect);
+		GeneralCommands.register(commands);
+		StreamCommands.register(commands);
+		this.scripts.register(commands);
+		this.group = new MultiThreadIoEventLoopGroup(1, this::newThread, NioIoHandler.newFactory());
+		this.engine = new Engine(commands, configuration, this.group);
+		ChannelFuture bound = bootstrap().bind(address).awaitUninterruptibly();
+		if (!bound.isSuccess()) {
+			close();
+			throw new IllegalStateException("The embedded server cannot listen on port " + address.getPort() + " of "
+					+ address.getHostString() + ": " + bound.cause().getMessage(), bound.cause());
+		}
+		this.address = (InetSocketAddress) bound.channel().localAddress();
+		this.group.scheduleWithFixedDelay(this.engine::expireKeys, EXPIRY_INTERVAL_MILLIS, EXPIRY_INTERVAL_MILLIS,
+				TimeUnit.MILLISECONDS);
+	}
+
+	private Thread newThread(Runnable loop) {
+		Thread created = new FastThreadLocalThread(null, loop, "sluice-embedded-" + servers.incrementAndGet(),
+				STACK_BYTES);
+		created.setDaemon(true);
+		this.thread.complete(created);
+		return created;
+	}
+
+	private ServerBootstrap bootstrap() {
+		return new ServerBootstrap().group(this.group)
+			.channel(NioServerSocketChannel.class)
+			.childOption(ChannelOption.WRITE_BUFFER_WATER_MARK,
+					new WriteBufferWaterMark(Connection.MAX_UNREAD_BYTES / 2, Connection.MAX_UNREAD_BYTES))
+			.childHandler(new ChannelInitializer<>() {
+
+				@Override
+				protected void initChannel(Channel channel) {
+					accept(channel);
+				}
+
+			});
+	}
+
+	private void accept(Channel channel) {
+		Connection connection = new Connection(channel, this.engine, this.budget);
+		channel.pipeline().addLast(connection);
+		// The socket stays bound while the server is down, so that nobody takes the port
+		if (this.engine.clock().millis() < this.downUntil) {
+			connection.close();
+		}
+		else if (this.engine.sessions().size() > this.engine.configuration().get(Setting.MAXCLIENTS)) {
+			connection.refuse("ERR max number of clients reached");
+		}
+	}
+
+	public InetSocketAddress address() {
+		return this.address;
+	}
+
+	public void run(Consumer<Engine> action) {
+		this.group.submit(() -> action.accept(this.engine)).syncUninterruptibly();
+		// Connections are closed and woken in tasks that the action has queued
+		this.group.submit(this.engine::expireKeys).syncUninterruptibly();
+	}
+
+	public void goDown(Duration duration) {
+		run((engine) -> {
+			engine.expireKeys();
+			engine.dropConnections();
+			this.downUntil = engine.clock().millis() + duration.toMillis();
+		});
+	}
+
+	public void comeBack() {
+		run((engine) -> this.downUntil = 0);
+	}
+
+	public void restart(boolean keepData) {
+		run((engine) -> {
+			engine.restart();
+			this.scripts.flush();
+			this.downUntil = 0;
+			if (!keepData) {
+				engine.flushAll();
+			}
+		});
+	}
+
+	@Override
+	public void close() {
+		this.group.shutdownGracefully(0, 10, TimeUnit.SECONDS);
+		try {
+			this.thread.join().join();
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+}
