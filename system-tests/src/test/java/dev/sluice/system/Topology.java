@@ -1,0 +1,15 @@
+package dev.sluice.system;
+
+/** How servers are arranged. */
+public enum Topology {
+
+	/** One server. */
+	STANDALONE,
+
+	/** Three primaries, each with a replica. */
+	CLUSTER,
+
+	/** A primary, a replica and three sentinels. */
+	SENTINEL
+
+}
