@@ -4,6 +4,7 @@ import java.util.concurrent.Executor;
 
 import dev.sluice.ListenerErrorHandler;
 import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.DeliveryHandler;
 import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.ListenerSettings;
@@ -15,19 +16,38 @@ import org.springframework.context.ApplicationEventPublisher;
 /** Makes containers, and holds what all of them share. */
 public final class ListenerEngine {
 
+	final Redis redis;
+
+	final StreamLayouts layouts;
+
+	final StreamSettings.Source streams;
+
+	final Executor threads;
+
+	final ApplicationEventPublisher events;
+
+	final ListenerMonitor.Factory monitors;
+
+	final Quarantine quarantine = new Quarantine();
+
 	/**
 	 * Creates the engine.
-	 * @param threads starts a new thread for each task, which runs for as long as its
+	 * @param threads starts a new thread for each task, which may run for as long as its
 	 * listener does
 	 */
-	public ListenerEngine(Redis redis, StreamSettings.Source streams, Executor threads,
+	public ListenerEngine(Redis redis, StreamLayouts layouts, StreamSettings.Source streams, Executor threads,
 			ApplicationEventPublisher events, ListenerMonitor.Factory monitors) {
+		this.redis = redis;
+		this.layouts = layouts;
+		this.streams = streams;
+		this.threads = threads;
+		this.events = events;
+		this.monitors = monitors;
 	}
 
-	@SuppressWarnings("DoNotCallSuggester")
 	public ListenerContainer create(ListenerSettings settings, DeliveryHandler handler,
 			@Nullable ListenerErrorHandler errorHandler) {
-		throw new UnsupportedOperationException();
+		return new DefaultListenerContainer(this, settings, handler, errorHandler);
 	}
 
 }

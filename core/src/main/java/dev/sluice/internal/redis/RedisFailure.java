@@ -33,6 +33,11 @@ public final class RedisFailure extends SluiceException {
 				&& String.valueOf(redis.getMessage()).contains(code);
 	}
 
+	/** Returns whether the server answered, with any error. */
+	public static boolean isRefusal(Throwable failure) {
+		return unwrap(failure) instanceof RedisFailure redis && redis.kind == Kind.REFUSED;
+	}
+
 	public Kind kind() {
 		return this.kind;
 	}

@@ -1,0 +1,117 @@
+package dev.sluice.internal.consumer;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+
+import dev.sluice.StreamPosition;
+import dev.sluice.internal.redis.Capabilities;
+import dev.sluice.internal.redis.ConsumerScope;
+import dev.sluice.internal.redis.GroupKeys;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.spi.StreamSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One logical stream of a listener. It finds the stream's partitions, and looks again
+ * from time to time, since another application may record them later. Owned by the loop.
+ */
+final class Subscription {
+
+	private static final long REFRESH_INTERVAL = TimeUnit.SECONDS.toNanos(5);
+
+	/**
+	 * Room for the trailer of a dead letter, beyond the size that its original may have.
+	 */
+	private static final long TRAILER_BYTES = 128 * 1024;
+
+	private final List<PartitionConsumer> consumers = new ArrayList<>();
+
+	private final RunContext context;
+
+	private final String stream;
+
+	private final StreamSettings settings;
+
+	private final StreamLayouts layouts;
+
+	private final BiFunction<Partition, StreamPosition, PartitionConsumer> consumerFactory;
+
+	private final @Nullable Membership membership;
+
+	private final Request request;
+
+	private int partitions;
+
+	private boolean warnedOfPlainKey;
+
+	Subscription(RunContext context, String stream, StreamSettings settings, StreamLayouts layouts,
+			BiFunction<Partition, StreamPosition, PartitionConsumer> consumerFactory) {
+		this.context = context;
+		this.stream = stream;
+		this.settings = settings;
+		this.layouts = layouts;
+		this.consumerFactory = consumerFactory;
+		this.membership = context.settings.ordered() ? new Membership(context, source(stream)) : null;
+		this.request = new Request(context.loop);
+	}
+
+	void poll() {
+		if (!this.context.stopping && this.request.ready()) {
+			this.request.send(
+					this.context.redis.capabilities(this.stream)
+						.thenCompose((known) -> this.layouts.record(this.stream)),
+					this::found, (failure) -> this.context.health.failed(this, "reach '" + this.stream + "'", failure));
+		}
+		if (this.membership != null && !this.consumers.isEmpty()) {
+			this.membership.poll(this.consumers, Math.max(1, this.partitions));
+		}
+		if (this.partitions > 0 && !this.warnedOfPlainKey && !this.consumers.get(0).partition.holdsNothing()) {
+			this.warnedOfPlainKey = true;
+			this.context.log.warn(ListenerLog.Topic.GROUP, "found entries in the plain key of the partitioned stream '"
+					+ this.stream + "'. They are handled, but their order is separate from that of the partitions.");
+		}
+	}
+
+	boolean isJoined() {
+		return !this.consumers.isEmpty() && this.consumers.stream().allMatch((consumer) -> consumer.partition.joined);
+	}
+
+	boolean hasLeft() {
+		return this.consumers.stream().allMatch(PartitionConsumer::hasLeft)
+				&& (this.membership == null || this.consumers.isEmpty() || this.membership.hasLeft());
+	}
+
+	private void found(StreamLayout layout) {
+		this.context.health.ok(this);
+		this.request.pause(REFRESH_INTERVAL);
+		if (this.context.stopping) {
+			return;
+		}
+		// All that a partition made after the start holds was sent after the start
+		StreamPosition start = this.consumers.isEmpty() ? this.context.settings.startFrom() : StreamPosition.earliest();
+		this.partitions = layout.partitions().size();
+		for (int index = this.consumers.size() - 1; index < this.partitions; index++) {
+			this.consumers.add(this.consumerFactory.apply(partition(layout.key(index), index), start));
+		}
+	}
+
+	private Partition partition(String key, int index) {
+		boolean deadLetters = this.context.settings.deadLettersOf() != null;
+		GroupKeys keys = GroupKeys.of(source(key), Objects.requireNonNullElse(this.context.settings.group(), ""));
+		ConsumerScope scope = new ConsumerScope(keys, this.context.consumer, 0,
+				this.settings.deleteAfterAck() && !deadLetters, new Capabilities(Set.of()));
+		return new Partition(this.stream, index, this.settings.maxEntryBytes() + (deadLetters ? TRAILER_BYTES : 0),
+				scope);
+	}
+
+	private String source(String key) {
+		String group = this.context.settings.deadLettersOf();
+		return (group != null) ? GroupKeys.of(key, group).deadLetters() : key;
+	}
+
+}
