@@ -30,6 +30,42 @@ public final class StreamHeaders {
 	 */
 	public static final String FENCING_TOKEN = "sluice-fencing-token";
 
+	/** The entry's type name, a {@code String}, whichever field holds it, if any. */
+	public static final String TYPE = "sluice-type";
+
+	/**
+	 * An identity that outlasts resends, a {@code String}, on entries from an outbox or
+	 * from {@code @SendTo}.
+	 */
+	public static final String MESSAGE_ID = "sluice-message-id";
+
+	/**
+	 * This entry's own {@link Acknowledgment}. Absent where nothing is acknowledged, and
+	 * with {@code @SendTo}.
+	 */
+	public static final String ACKNOWLEDGMENT = "sluice-acknowledgment";
+
+	/** Of a dead letter: the {@link EntryId} that it had in its stream. */
+	public static final String ORIGIN_ID = "sluice-origin-id";
+
+	/** Of a dead letter: the key of the stream or partition, a {@code String}. */
+	public static final String ORIGIN_STREAM = "sluice-origin-stream";
+
+	/** Of a dead letter: the group that gave up on it, a {@code String}. */
+	public static final String ORIGIN_GROUP = "sluice-origin-group";
+
+	/** Of a dead letter: how often that group tried it, an {@code Integer}. */
+	public static final String ORIGIN_ATTEMPTS = "sluice-attempts";
+
+	/** Of a dead letter: when it became one by the server's clock, an {@code Instant}. */
+	public static final String FAILED_AT = "sluice-failed-at";
+
+	/** Of a dead letter: why it became one, a {@code String}. */
+	public static final String CAUSE = "sluice-cause";
+
+	/** Of a dead letter: the start of its last stack trace, a {@code String}, if any. */
+	public static final String STACK_TRACE = "sluice-stack-trace";
+
 	private StreamHeaders() {
 	}
 

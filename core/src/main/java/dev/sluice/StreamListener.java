@@ -7,7 +7,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-import org.springframework.messaging.handler.annotation.MessageMapping;
+import org.springframework.aot.hint.annotation.Reflective;
 
 /**
  * Makes a method of a singleton bean handle the entries of a stream. When it returns, the
@@ -21,7 +21,7 @@ import org.springframework.messaging.handler.annotation.MessageMapping;
  * {@code PT30S}.
  */
 @Documented
-@MessageMapping
+@Reflective(StreamListenerReflectiveProcessor.class)
 @Repeatable(StreamListener.Container.class)
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ ElementType.METHOD, ElementType.ANNOTATION_TYPE })
@@ -127,7 +127,7 @@ public @interface StreamListener {
 
 	/** Holds the annotations of a method that has several. */
 	@Documented
-	@MessageMapping
+	@Reflective(StreamListenerReflectiveProcessor.class)
 	@Retention(RetentionPolicy.RUNTIME)
 	@Target({ ElementType.METHOD, ElementType.ANNOTATION_TYPE })
 	@interface Container {

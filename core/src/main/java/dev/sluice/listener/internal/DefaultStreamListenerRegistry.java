@@ -1,10 +1,16 @@
 package dev.sluice.listener.internal;
 
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import dev.sluice.internal.consumer.ListenerContainer;
 import dev.sluice.internal.consumer.ListenerEngine;
@@ -15,55 +21,210 @@ import dev.sluice.listener.ListenerOptions;
 import dev.sluice.listener.StreamListenerRegistry;
 import tools.jackson.databind.json.JsonMapper;
 
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.converter.MessageConverter;
 
-/** Holds the listeners, and starts and stops them with the application. */
-@SuppressWarnings("DoNotCallSuggester")
-public final class DefaultStreamListenerRegistry implements StreamListenerRegistry {
+/**
+ * Holds the listeners, and starts and stops them with the application. Its monitor guards
+ * its state, and is never held while it waits for a listener or asks for a bean.
+ */
+public final class DefaultStreamListenerRegistry implements StreamListenerRegistry, SmartLifecycle, DisposableBean {
+
+	/** After the web server has started, and before it or any connection stops. */
+	private static final int PHASE = SmartLifecycle.DEFAULT_PHASE - 100;
+
+	private final ListenerEngine engine;
+
+	private final ConfiguredOptions configured;
+
+	private final HandlerFactory handlers;
+
+	private final Map<String, ManagedListener> listeners = new LinkedHashMap<>();
+
+	/** The stops of unregistered listeners, for which shutdown has to wait too. */
+	private final List<CompletableFuture<Void>> draining = new ArrayList<>();
+
+	private boolean running;
+
+	private boolean idsChecked;
 
 	/**
 	 * Creates the registry.
 	 * @param byId options by listener id, which may be spelt as loosely as an environment
 	 * variable forces
-	 * @param converters the application's own, which are asked before the built-in ones
-	 * @param beans supplies the optional collaborators: error handler, interceptors,
-	 * filters, decorators, validator and template
+	 * @param converters the application's own, which are asked before JSON is read
+	 * @param beans supplies what only some listeners need: error handler, interceptors,
+	 * filters, decorators, advice, validator and producer
 	 */
 	public DefaultStreamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams, ListenerOptions defaults,
 			Map<String, ListenerOptions> byId, JsonMapper jsonMapper, List<MessageConverter> converters,
 			ListableBeanFactory beans) {
+		this.engine = engine;
+		this.configured = new ConfiguredOptions(defaults, byId);
+		this.handlers = new HandlerFactory(streams, jsonMapper, converters,
+				(beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
+						: (ConfigurableListableBeanFactory) beans);
 	}
 
 	/** Returns the engine's side of every listener, for health and diagnostics. */
-	public List<ListenerContainer> containers() {
-		return List.of();
+	public synchronized List<ListenerContainer> containers() {
+		return this.listeners.values().stream().map(ManagedListener::container).toList();
 	}
 
 	@Override
-	public List<ListenerHandle> listeners() {
-		return List.of();
+	public synchronized List<ListenerHandle> listeners() {
+		return List.copyOf(this.listeners.values());
 	}
 
 	@Override
 	public ListenerHandle listener(String id) {
-		throw new UnsupportedOperationException();
+		return find(id);
 	}
 
 	@Override
 	public <T> ListenerHandle register(ListenerEndpoint endpoint, Class<T> payloadType, Consumer<Message<T>> handler) {
-		throw new UnsupportedOperationException();
+		return register(endpoint, new FunctionListener<>(payloadType, handler), FunctionListener.METHOD);
 	}
 
 	@Override
 	public ListenerHandle register(ListenerEndpoint endpoint, Object bean, Method method) {
-		throw new UnsupportedOperationException();
+		Method specific = AopUtils.getMostSpecificMethod(method, AopProxyUtils.ultimateTargetClass(bean));
+		return registerAll(List.of(ListenerMethod.registered(endpoint, bean, specific))).get(0);
+	}
+
+	/** Adds the listeners that these methods form: all of them, or none. */
+	List<ManagedListener> registerAll(List<ListenerMethod> methods) {
+		List<ListenerDefinition> definitions = ListenerDefinition.group(methods);
+		Set<String> ids = ids();
+		definitions.forEach((definition) -> ids.add(definition.id()));
+		List<ManagedListener> created = definitions.stream().map((definition) -> create(definition, ids)).toList();
+		CompletableFuture<Void> started = add(created);
+		try {
+			await(started);
+			return created;
+		}
+		catch (RuntimeException ex) {
+			await(allOf(created.stream().map(this::remove)));
+			throw ex;
+		}
+	}
+
+	private ManagedListener create(ListenerDefinition definition, Set<String> ids) {
+		EffectiveOptions options = new EffectiveOptions(definition, this.configured.defaults(),
+				this.configured.of(definition.id(), ids));
+		HandlerFactory.Assembly assembly = this.handlers.create(definition, options);
+		return new ManagedListener(definition,
+				this.engine.create(assembly.settings(), assembly.handler(), assembly.errorHandler()),
+				options.autoStartup());
+	}
+
+	private synchronized CompletableFuture<Void> add(List<ManagedListener> added) {
+		List<ManagedListener> checked = new ArrayList<>(this.listeners.values());
+		for (ManagedListener listener : added) {
+			checked.forEach((other) -> listener.definition().checkBeside(other.definition()));
+			checked.add(listener);
+		}
+		added.forEach((listener) -> this.listeners.put(listener.id(), listener));
+		return allOf(this.running ? added.stream().map(ManagedListener::startIfWanted) : Stream.empty());
 	}
 
 	@Override
 	public CompletableFuture<Void> unregister(String id) {
-		throw new UnsupportedOperationException();
+		return remove(find(id)).copy();
+	}
+
+	private synchronized CompletableFuture<Void> remove(ManagedListener listener) {
+		this.listeners.remove(listener.id(), listener);
+		CompletableFuture<Void> stopped = listener.unregister();
+		this.draining.removeIf(CompletableFuture::isDone);
+		this.draining.add(stopped);
+		return stopped;
+	}
+
+	@Override
+	public void start() {
+		try {
+			await(startAll());
+		}
+		catch (RuntimeException ex) {
+			// The context stops only the beans that have started
+			stop();
+			throw ex;
+		}
+	}
+
+	private synchronized CompletableFuture<Void> startAll() {
+		// Only once: by a restart, a configured listener may have been unregistered
+		if (!this.idsChecked) {
+			this.configured.checkAgainst(ids());
+			this.idsChecked = true;
+		}
+		this.running = true;
+		return allOf(this.listeners.values().stream().map(ManagedListener::startIfWanted));
+	}
+
+	@Override
+	public void stop() {
+		await(stopAll());
+	}
+
+	@Override
+	public void stop(Runnable callback) {
+		var unused = stopAll().whenComplete((result, failure) -> callback.run());
+	}
+
+	/** Covers a listener that was started by hand in a context that then failed. */
+	@Override
+	public void destroy() {
+		stop();
+	}
+
+	private synchronized CompletableFuture<Void> stopAll() {
+		this.running = false;
+		return allOf(Stream.concat(containers().stream().map(ListenerContainer::stop), this.draining.stream()));
+	}
+
+	@Override
+	public synchronized boolean isRunning() {
+		return this.running;
+	}
+
+	@Override
+	public int getPhase() {
+		return PHASE;
+	}
+
+	private synchronized Set<String> ids() {
+		return new HashSet<>(this.listeners.keySet());
+	}
+
+	private synchronized ManagedListener find(String id) {
+		ManagedListener listener = this.listeners.get(id);
+		if (listener == null) {
+			throw new IllegalArgumentException(
+					"No listener has the id '" + id + "'. There are " + this.listeners.keySet());
+		}
+		return listener;
+	}
+
+	private static CompletableFuture<Void> allOf(Stream<CompletableFuture<Void>> futures) {
+		return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+	}
+
+	private static void await(CompletableFuture<Void> future) {
+		try {
+			future.join();
+		}
+		catch (CompletionException ex) {
+			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;
+		}
 	}
 
 }

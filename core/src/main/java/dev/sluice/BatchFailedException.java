@@ -1,0 +1,43 @@
+package dev.sluice;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+import org.springframework.util.Assert;
+
+/**
+ * Thrown by a batch listener to name the entries that failed. Each of them is retried or
+ * dead-lettered by its own cause, and the others count as handled. Where this exception
+ * rolls back the method's {@code @Transactional} work, the method is called again with
+ * the others.
+ */
+public final class BatchFailedException extends SluiceException {
+
+	private final SortedMap<Integer, Throwable> failures;
+
+	/**
+	 * Names one entry.
+	 * @param index its place in the list that the method was given, from 0
+	 */
+	public BatchFailedException(int index, Throwable cause) {
+		this(Map.of(index, cause));
+	}
+
+	/**
+	 * Names at least one entry.
+	 * @param failures the causes, by place in the list that the method was given
+	 */
+	public BatchFailedException(Map<Integer, ? extends Throwable> failures) {
+		super(failures.size() + " of the batch's entries failed", failures.values().stream().findFirst().orElse(null));
+		Assert.notEmpty(failures, "At least one entry must be named");
+		this.failures = Collections.unmodifiableSortedMap(new TreeMap<>(Map.copyOf(failures)));
+	}
+
+	/** Returns the causes, by place in the batch. */
+	public SortedMap<Integer, Throwable> getFailures() {
+		return this.failures;
+	}
+
+}

@@ -1,0 +1,133 @@
+package dev.sluice.internal.codec;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.BeanDescription;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.deser.SettableBeanProperty;
+import tools.jackson.databind.deser.bean.BeanDeserializerBase;
+import tools.jackson.databind.introspect.BeanPropertyDefinition;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * The names and types that the application's mapper expects within one type. A type that
+ * it does not read as a plain bean, as with a custom deserializer, has no properties
+ * here.
+ */
+final class PayloadShape {
+
+	private final JsonMapper mapper;
+
+	private final JavaType type;
+
+	/** By name and by alias. */
+	private final Map<String, JavaType> properties = new LinkedHashMap<>();
+
+	private final Map<String, String> namesInAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+	// Filled on demand, since a type may contain itself
+	private final ConcurrentMap<JavaType, PayloadShape> children = new ConcurrentHashMap<>();
+
+	private final boolean ignoresCase;
+
+	private final boolean closed;
+
+	PayloadShape(JsonMapper mapper, JavaType type) {
+		this.mapper = mapper;
+		this.type = type;
+		// Only the deserializer knows the names after mix-ins, builders and modules
+		DeserializationContext context = mapper._deserializationContext();
+		BeanDeserializerBase bean = beanDeserializer(context, type);
+		if (bean != null) {
+			bean.properties().forEachRemaining((property) -> add(property, context));
+			bean.creatorProperties().forEachRemaining((property) -> add(property, context));
+		}
+		this.ignoresCase = bean != null && bean.isCaseInsensitive();
+		this.closed = !this.properties.isEmpty() && !takesOtherNames(context.introspectBeanDescription(type));
+	}
+
+	boolean is(Class<?> candidate) {
+		return this.type.hasRawClass(candidate);
+	}
+
+	/** Returns whether text is all that this can be taken to want. */
+	boolean isText() {
+		return this.type.isJavaLangObject() || this.type.isTypeOrSubTypeOf(CharSequence.class);
+	}
+
+	boolean isSequence() {
+		return this.type.isCollectionLikeType() || this.type.isArrayType();
+	}
+
+	/** Returns whether {@link #names()} are all the names that can bind. */
+	boolean isClosed() {
+		return this.closed;
+	}
+
+	Set<String> names() {
+		return this.properties.keySet();
+	}
+
+	/** Returns whether the mapper binds this name of a JSON object. */
+	boolean binds(String name) {
+		return (this.ignoresCase ? this.namesInAnyCase : this.properties).containsKey(name);
+	}
+
+	/**
+	 * Returns the property's own spelling of a name, or {@code null} if there is none.
+	 */
+	@Nullable String spelling(String name) {
+		return this.properties.containsKey(name) ? name : this.namesInAnyCase.get(name);
+	}
+
+	/** Returns the shape of a property, an element or a map's value. */
+	PayloadShape child(String name) {
+		JavaType child = this.type.isContainerType() ? this.type.getContentType() : this.properties.get(name);
+		if (child == null) {
+			child = this.mapper.constructType(Object.class);
+		}
+		return this.children.computeIfAbsent(child.isReferenceType() ? child.getReferencedType() : child,
+				(key) -> new PayloadShape(this.mapper, key));
+	}
+
+	private void add(SettableBeanProperty property, DeserializationContext context) {
+		List<String> names = new ArrayList<>(List.of(property.getName()));
+		property.findAliases(context.getConfig()).forEach((alias) -> names.add(alias.getSimpleName()));
+		for (String name : names) {
+			this.properties.put(name, property.getType());
+			this.namesInAnyCase.putIfAbsent(name, name);
+		}
+	}
+
+	private static @Nullable BeanDeserializerBase beanDeserializer(DeserializationContext context, JavaType type) {
+		try {
+			return (context.findRootValueDeserializer(type) instanceof BeanDeserializerBase bean
+					&& !bean.getValueInstantiator().canCreateUsingDelegate()) ? bean : null;
+		}
+		catch (JacksonException ex) {
+			// A converter may read what Jackson cannot. If none does, reading says why.
+			return null;
+		}
+	}
+
+	private static boolean takesOtherNames(BeanDescription bean) {
+		return bean.findAnySetterAccessor() != null || bean.findProperties()
+			.stream()
+			.map(BeanPropertyDefinition::getPrimaryMember)
+			.anyMatch((member) -> member != null
+					&& (member.hasAnnotation(JsonUnwrapped.class) || member.hasAnnotation(JsonAnySetter.class)));
+	}
+
+}

@@ -1,0 +1,98 @@
+package dev.sluice.listener.internal;
+
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+
+import dev.sluice.BatchFailedException;
+import dev.sluice.internal.codec.PayloadReader;
+import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.InvocationAdvice;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.messaging.Message;
+
+/**
+ * A listener method with all that it needs to be called.
+ *
+ * @param origins by the stream's name
+ * @param advice outermost first
+ * @param undoneBy whether an exception of the method rolls back all of its work
+ */
+record BoundMethod(Map<String, Received.Origin> origins, Admission admission, List<InvocationAdvice> advice,
+		MethodInvoker invoker, ReturnType returnType, @Nullable Forwarder forwarder, Predicate<Throwable> undoneBy) {
+
+	/**
+	 * Returns the entry ready for {@link #call}, or {@code null} if it was filtered out.
+	 */
+	@Nullable Received admit(Delivery delivery, PayloadReader reader) {
+		Received entry = new Received(delivery, Objects.requireNonNull(this.origins.get(delivery.stream())), reader);
+		return this.admission.enter(entry) ? entry : null;
+	}
+
+	/**
+	 * Calls the method, and forwards its result.
+	 * @return {@code null} if that is done, or else a stage that completes when it is
+	 */
+	@Nullable CompletionStage<?> call(List<Received> entries) throws Exception {
+		Object result = invoke(entries, 0);
+		CompletionStage<?> completion = this.returnType.completion(result);
+		Forwarder forwarder = this.forwarder;
+		if (forwarder == null) {
+			return completion;
+		}
+		return (completion != null)
+				? completion.thenCompose((value) -> Forwarder.orDone(forwarder.forward(entries.get(0), value)))
+				: forwarder.forward(entries.get(0), result);
+	}
+
+	private @Nullable Object invoke(List<Received> entries, int depth) throws Exception {
+		if (depth == this.advice.size()) {
+			return this.invoker.invoke(entries);
+		}
+		IdentityHashMap<Message<?>, Received> byMessage = new IdentityHashMap<>();
+		entries.forEach((entry) -> byMessage.put(entry.message(), entry));
+		return this.advice.get(depth).invoke(entries.stream().<Message<?>>map(Received::message).toList(), (kept) -> {
+			List<Received> rest = kept.stream()
+				.map((message) -> Objects.requireNonNull(byMessage.get(message)))
+				.toList();
+			try {
+				return rest.isEmpty() ? null : invoke(rest, depth + 1);
+			}
+			catch (BatchFailedException ex) {
+				throw renumber(ex, rest, entries);
+			}
+		});
+	}
+
+	/** The method counts places in the list that it saw, from which advice took some. */
+	private static RuntimeException renumber(BatchFailedException ex, List<Received> seen, List<Received> all) {
+		RuntimeException misplaced = misplaced(ex, seen);
+		if (misplaced != null) {
+			return misplaced;
+		}
+		IdentityHashMap<Received, Integer> places = new IdentityHashMap<>();
+		all.forEach((entry) -> places.put(entry, places.size()));
+		Map<Integer, Throwable> failures = new HashMap<>();
+		ex.getFailures().forEach((index, cause) -> failures.put(places.get(seen.get(index)), cause));
+		return new BatchFailedException(failures);
+	}
+
+	/** Returns what to fail with if the exception names a place that the batch lacks. */
+	static @Nullable RuntimeException misplaced(BatchFailedException ex, List<Received> batch) {
+		boolean within = ex.getFailures().firstKey() >= 0 && ex.getFailures().lastKey() < batch.size();
+		return within ? null : new IllegalStateException("A BatchFailedException names the places "
+				+ ex.getFailures().keySet() + " in a batch of " + batch.size(), ex);
+	}
+
+	/** Returns what was thrown, without the wrapper that a dependent stage adds. */
+	static @Nullable Throwable unwrap(@Nullable Throwable failure) {
+		return (failure instanceof CompletionException && failure.getCause() != null) ? failure.getCause() : failure;
+	}
+
+}

@@ -1,0 +1,218 @@
+package dev.sluice.listener.internal;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import dev.sluice.AckMode;
+import dev.sluice.ListenerErrorHandler;
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.codec.PayloadReader;
+import dev.sluice.internal.producer.Producer;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.HandlerDecorator;
+import dev.sluice.internal.spi.InvocationAdvice;
+import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.listener.ListenerFilter;
+import dev.sluice.listener.ListenerInterceptor;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.messaging.converter.MessageConverter;
+import org.springframework.messaging.handler.annotation.SendTo;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+
+/** Checks a listener's methods against its settings, and assembles their handler. */
+final class HandlerFactory {
+
+	private final StreamSettings.Source streams;
+
+	private final JsonMapper mapper;
+
+	private final List<MessageConverter> converters;
+
+	private final ConfigurableListableBeanFactory beans;
+
+	HandlerFactory(StreamSettings.Source streams, JsonMapper mapper, List<MessageConverter> converters,
+			ConfigurableListableBeanFactory beans) {
+		this.streams = streams;
+		this.mapper = mapper;
+		this.converters = converters;
+		this.beans = beans;
+	}
+
+	Assembly create(ListenerDefinition listener, EffectiveOptions options) {
+		Map<ListenerMethod, Signature> signatures = signatures(listener);
+		boolean batch = signatures.values().stream().anyMatch(Signature::batch);
+		ListenerSettings settings = options.resolve(batch);
+		Map<String, EntryFormat> formats = new HashMap<>();
+		settings.streams().forEach((stream) -> formats.put(stream, new EntryFormat(this.streams.get(stream).format())));
+		Map<String, ListenerMethod> owners = new HashMap<>();
+		Map<String, TypeRouter.Route> routes = new HashMap<>();
+		TypeRouter.Route everything = null;
+		BoundMethod bound = null;
+		for (ListenerMethod method : listener.methods()) {
+			Signature signature = Objects.requireNonNull(signatures.get(method));
+			bound = bind(method, signature, settings, formats);
+			Map<String, ResolvableType> wanted = WantedTypes.of(method, signature.payloadType(),
+					listener.methods().size() == 1);
+			if (wanted.isEmpty()) {
+				everything = new TypeRouter.Route(bound, reader(signature.payloadType(), signature));
+			}
+			for (Map.Entry<String, ResolvableType> type : wanted.entrySet()) {
+				ListenerMethod other = owners.put(type.getKey(), method);
+				if (other != null) {
+					throw method.mistake(
+							"wants the type '" + type.getKey() + "' in listener '" + listener.id() + "', and so does "
+									+ other,
+							"An entry goes to one method: narrow their types, "
+									+ "or give each its own group (if broadcast, its own id).");
+				}
+				routes.put(type.getKey(), new TypeRouter.Route(bound, reader(type.getValue(), signature)));
+			}
+		}
+		TypeRouter router = new TypeRouter(everything, routes, formats, options.onUnwantedType(settings));
+		DeliveryHandler handler = batch ? new BatchHandler(router, Objects.requireNonNull(bound))
+				: new SingleHandler(router);
+		return new Assembly(settings, decorate(settings, handler), errorHandler());
+	}
+
+	private static Map<ListenerMethod, Signature> signatures(ListenerDefinition listener) {
+		Map<ListenerMethod, Signature> signatures = new HashMap<>();
+		for (ListenerMethod method : listener.methods()) {
+			Signature signature = new Signature(method);
+			if (signature.batch() && listener.methods().size() > 1) {
+				throw method.mistake(
+						"takes a batch, which succeeds or fails as one, but shares listener '" + listener.id()
+								+ "' with other methods",
+						"Take a List of a sealed interface in one method, or give each method its own group.");
+			}
+			signatures.put(method, signature);
+		}
+		return signatures;
+	}
+
+	private BoundMethod bind(ListenerMethod method, Signature signature, ListenerSettings settings,
+			Map<String, EntryFormat> formats) {
+		ReturnType returnType = ReturnType.of(method);
+		SendTo sendTo = returnType.sendTo();
+		Forwarder forwarder = (sendTo != null) ? forwarder(method, signature, settings, sendTo) : null;
+		checkAcknowledgment(method, signature, settings);
+		Map<String, Received.Origin> origins = new HashMap<>();
+		formats.forEach((stream, format) -> origins.put(stream,
+				new Received.Origin(settings, format, settings.tracked() && forwarder == null)));
+		Admission admission = new Admission(settings.id(), filter(method),
+				PayloadValidator.of(method, signature, this.beans), all(ListenerInterceptor.class));
+		InvocationAdvice.Target target = new InvocationAdvice.Target(settings, method.method(), method.annotation(),
+				returnType.async(), forwarder != null);
+		List<InvocationAdvice> advice = all(InvocationAdvice.Source.class).stream()
+			.flatMap((source) -> Stream.ofNullable(source.adviceFor(target)))
+			.toList();
+		TransactionAttribute transaction = new AnnotationTransactionAttributeSource(false)
+			.getTransactionAttribute(method.method(), method.targetClass());
+		return new BoundMethod(origins, admission, advice, new MethodInvoker(method, signature, this.beans), returnType,
+				forwarder, (ex) -> !advice.isEmpty() || (transaction != null && transaction.rollbackOn(ex)));
+	}
+
+	private static void checkAcknowledgment(ListenerMethod method, Signature signature, ListenerSettings settings) {
+		boolean takesOne = signature.has(Signature.Kind.ACKNOWLEDGMENT);
+		if (takesOne && !settings.tracked()) {
+			throw method.mistake(
+					"takes an Acknowledgment, but "
+							+ ((settings.group() == null) ? "a broadcast listener" : "ack-mode none")
+							+ " leaves nothing to acknowledge",
+					"Remove the parameter, or use a group with ack-mode auto or manual.");
+		}
+		// These two can only be expected to use each message's own
+		boolean usesHeader = signature.has(Signature.Kind.MESSAGES) || method.bean() instanceof FunctionListener<?>;
+		if (settings.ackMode() == AckMode.MANUAL && !takesOne && !usesHeader) {
+			throw method.mistake("has ack-mode manual but no Acknowledgment parameter, so it could acknowledge nothing",
+					"Add the parameter, or set ack-mode to auto.");
+		}
+	}
+
+	private Forwarder forwarder(ListenerMethod method, Signature signature, ListenerSettings settings, SendTo sendTo) {
+		if (signature.batch()) {
+			throw method.mistake("has @SendTo and takes a batch, so no result can be tied to its input",
+					"Take one entry, or send with StreamTemplate.");
+		}
+		if (settings.ackMode() == AckMode.MANUAL || signature.has(Signature.Kind.ACKNOWLEDGMENT)) {
+			throw method.mistake("has @SendTo, which acknowledges the input itself, and also acknowledges by hand",
+					"Use ack-mode auto without an Acknowledgment parameter, or send with StreamTemplate.");
+		}
+		List<String> outputs;
+		try {
+			outputs = new AnnotationReader(this.beans).texts(sendTo.value());
+		}
+		catch (SluiceConfigurationException ex) {
+			throw new SluiceConfigurationException("@SendTo on " + method + ": " + ex.getProblem(), ex.getAction());
+		}
+		if (outputs.size() != 1 || outputs.get(0).isEmpty()) {
+			throw method.mistake("has @SendTo with the streams " + outputs,
+					"Name exactly one. Any number of groups can read it.");
+		}
+		String stream = outputs.get(0);
+		return new Forwarder(stream, this.streams.get(stream),
+				new EntryEncoder(this.converters, this.mapper, this.streams), this.beans.getBean(Producer.class),
+				new StreamLayouts(this.beans.getBean(Redis.class), this.streams));
+	}
+
+	private PayloadReader reader(ResolvableType type, Signature signature) {
+		// For a subtype of a sealed parameter, the hint would name the wrong class
+		boolean declared = type.toClass() == signature.payloadType().toClass();
+		return new PayloadReader(type.getType(), declared ? signature.conversionHint() : null, this.mapper,
+				this.converters);
+	}
+
+	private @Nullable ListenerFilter filter(ListenerMethod method) {
+		String name = method.filter();
+		if (name.isEmpty()) {
+			return null;
+		}
+		if (!this.beans.containsBean(name) || !this.beans.isTypeMatch(name, ListenerFilter.class)) {
+			throw method.mistake("names the filter '" + name + "', but no ListenerFilter bean has that name",
+					"Declare it, or use one of " + List.of(this.beans.getBeanNamesForType(ListenerFilter.class)) + ".");
+		}
+		return this.beans.getBean(name, ListenerFilter.class);
+	}
+
+	private DeliveryHandler decorate(ListenerSettings settings, DeliveryHandler handler) {
+		List<HandlerDecorator> decorators = all(HandlerDecorator.class);
+		DeliveryHandler decorated = handler;
+		for (int i = decorators.size() - 1; i >= 0; i--) {
+			decorated = decorators.get(i).decorate(settings, decorated);
+		}
+		return decorated;
+	}
+
+	private @Nullable ListenerErrorHandler errorHandler() {
+		try {
+			return this.beans.getBeanProvider(ListenerErrorHandler.class).getIfAvailable();
+		}
+		catch (NoUniqueBeanDefinitionException ex) {
+			throw new SluiceConfigurationException(
+					"There are several ListenerErrorHandler beans: " + ex.getBeanNamesFound() + ".",
+					"Keep one, which can tell listeners apart by their id, or mark one @Primary.");
+		}
+	}
+
+	private <T> List<T> all(Class<T> type) {
+		return this.beans.getBeanProvider(type).orderedStream().toList();
+	}
+
+	/** What the engine needs to make a container. */
+	record Assembly(ListenerSettings settings, DeliveryHandler handler, @Nullable ListenerErrorHandler errorHandler) {
+	}
+
+}

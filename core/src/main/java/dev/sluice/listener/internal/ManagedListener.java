@@ -1,0 +1,103 @@
+package dev.sluice.listener.internal;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+import dev.sluice.ListenerState;
+import dev.sluice.internal.consumer.ListenerContainer;
+import dev.sluice.listener.ListenerHandle;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.Assert;
+
+/**
+ * A container, and whether the application wants it to run. That wish outlasts a stop of
+ * the whole context, so that a restart brings back just the listeners that ran before.
+ */
+final class ManagedListener implements ListenerHandle {
+
+	private final ListenerDefinition definition;
+
+	private final ListenerContainer container;
+
+	private boolean wanted;
+
+	private boolean unregistered;
+
+	ManagedListener(ListenerDefinition definition, ListenerContainer container, boolean autoStartup) {
+		this.definition = definition;
+		this.container = container;
+		this.wanted = autoStartup;
+	}
+
+	ListenerDefinition definition() {
+		return this.definition;
+	}
+
+	ListenerContainer container() {
+		return this.container;
+	}
+
+	@Override
+	public String id() {
+		return this.definition.id();
+	}
+
+	@Override
+	public List<String> streams() {
+		return this.definition.endpoint().streams();
+	}
+
+	@Override
+	public @Nullable String group() {
+		return this.definition.endpoint().group();
+	}
+
+	@Override
+	public String consumerName() {
+		return this.container.consumerName();
+	}
+
+	@Override
+	public ListenerState state() {
+		return this.container.state();
+	}
+
+	@Override
+	public synchronized CompletableFuture<Void> start() {
+		Assert.state(!this.unregistered, () -> "Listener '" + id() + "' has been unregistered");
+		this.wanted = true;
+		return startIfWanted();
+	}
+
+	synchronized CompletableFuture<Void> startIfWanted() {
+		return this.wanted ? this.container.start() : CompletableFuture.completedFuture(null);
+	}
+
+	@Override
+	public synchronized CompletableFuture<Void> stop() {
+		this.wanted = false;
+		return this.container.stop();
+	}
+
+	synchronized CompletableFuture<Void> unregister() {
+		this.unregistered = true;
+		return stop();
+	}
+
+	@Override
+	public void pause() {
+		this.container.pause();
+	}
+
+	@Override
+	public void resume() {
+		this.container.resume();
+	}
+
+	@Override
+	public String toString() {
+		return id() + " (" + state() + ")";
+	}
+
+}
