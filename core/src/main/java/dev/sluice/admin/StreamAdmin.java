@@ -96,7 +96,7 @@ public interface StreamAdmin {
 	 * Redrives the dead letters that a group has now. Those that fail again meanwhile
 	 * stay dead letters.
 	 * @return how many were redriven
-	 * @throws SluiceException if there are dead letters but no such group
+	 * @throws SluiceException if there is no such group
 	 */
 	long redriveAll(String stream, String group);
 

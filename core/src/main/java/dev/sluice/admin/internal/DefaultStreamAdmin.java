@@ -4,8 +4,12 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import dev.sluice.EntryId;
+import dev.sluice.SluiceException;
 import dev.sluice.StreamPosition;
 import dev.sluice.admin.DeadLetter;
 import dev.sluice.admin.EntryAddress;
@@ -16,89 +20,191 @@ import dev.sluice.admin.ReferencePolicy;
 import dev.sluice.admin.StoredEntry;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.admin.StreamInfo;
+import dev.sluice.internal.redis.GroupKeys;
+import dev.sluice.internal.redis.InspectCommands;
+import dev.sluice.internal.redis.Progress;
 import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.RepairCommands;
+import dev.sluice.internal.redis.StreamLayout;
 import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.LossMonitor;
 import dev.sluice.internal.spi.StreamSettings;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.messaging.Message;
 import org.springframework.messaging.converter.MessageConverter;
+import org.springframework.util.Assert;
 
-/** The {@link StreamAdmin}. */
+/**
+ * The {@link StreamAdmin}. It keeps no state, and looks up a stream's layout on each
+ * call.
+ */
 public final class DefaultStreamAdmin implements StreamAdmin {
 
-	public DefaultStreamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source settings,
-			MessageConverter converter, LossMonitor losses) {
+	private static final Log logger = LogFactory.getLog(StreamAdmin.class);
+
+	private final StreamLayouts layouts;
+
+	private final StreamSettings.Source settings;
+
+	private final InspectCommands inspect;
+
+	private final RepairCommands repairs;
+
+	private final Inspector inspector;
+
+	private final EntryDeletion deletion;
+
+	public DefaultStreamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source settings, JsonMapper mapper,
+			List<MessageConverter> converters, LossMonitor losses) {
+		this.layouts = layouts;
+		this.settings = settings;
+		this.inspect = new InspectCommands(redis);
+		this.repairs = new RepairCommands(redis);
+		this.inspector = new Inspector(this.inspect, new EntryConversion(mapper, converters, settings));
+		this.deletion = new EntryDeletion(redis, losses);
 	}
 
 	@Override
 	public List<String> streams() {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.layouts.known().stream().sorted().toList();
 	}
 
 	@Override
 	public StreamInfo stream(String stream) {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.inspector.stream(layout(stream), this.settings.get(stream).retention());
 	}
 
 	@Override
 	public Optional<GroupInfo> group(String stream, String group) {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.inspector.group(layout(stream), group);
 	}
 
 	@Override
 	public Stream<PendingEntry> pending(String stream, String group, Duration minIdle) {
-		throw new UnsupportedOperationException("Not built yet");
+		Assert.isTrue(!minIdle.isNegative(), () -> "minIdle must not be negative, but is " + minIdle);
+		return this.inspector.pending(layout(stream), group, minIdle);
 	}
 
 	@Override
 	public Stream<StoredEntry> read(String stream, EntryRange range) {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.inspector.entries(layout(stream), range).map(StoredEntry.class::cast);
 	}
 
 	@Override
 	public <T> Stream<Message<T>> read(String stream, EntryRange range, Class<T> type) {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.inspector.entries(layout(stream), range).map((entry) -> entry.message(type));
 	}
 
 	@Override
 	public void moveGroup(String stream, String group, StreamPosition position) {
-		throw new UnsupportedOperationException("Not built yet");
+		StreamLayout layout = layout(stream);
+		requireGroup(layout, group);
+		Redis.awaitEach(groupKeys(layout, group), (keys) -> this.repairs.moveGroup(keys, position));
+		logger.info("Moved group '" + group + "' of stream '" + stream + "' to " + position);
 	}
 
 	@Override
 	public boolean deleteGroup(String stream, String group) {
-		throw new UnsupportedOperationException("Not built yet");
+		String[] besideLogicalName = { GroupKeys.members(stream, group), GroupKeys.assignment(stream, group) };
+		boolean existed = Redis
+			.awaitEach(groupKeys(layout(stream), group), (keys) -> keys.stream().equals(stream)
+					? this.repairs.deleteGroup(keys, besideLogicalName) : this.repairs.deleteGroup(keys))
+			.contains(true);
+		if (existed) {
+			logger.info("Deleted group '" + group + "' of stream '" + stream + "'");
+		}
+		return existed;
 	}
 
 	@Override
 	public long deleteEntries(String stream, Collection<EntryAddress> entries, ReferencePolicy policy) {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.deletion.delete(layout(stream), entries, policy);
 	}
 
 	@Override
 	public Stream<DeadLetter> deadLetters(String stream, String group, EntryRange range) {
-		throw new UnsupportedOperationException("Not built yet");
+		return this.inspector.deadLetters(layout(stream), group, range);
 	}
 
 	@Override
 	public boolean redrive(String stream, String group, EntryAddress deadLetter) {
-		throw new UnsupportedOperationException("Not built yet");
+		StreamLayout layout = layout(stream);
+		GroupKeys keys = StreamKey.of(layout, deadLetter).group(group);
+		requireGroup(layout, group);
+		return report("Redrove", stream, group,
+				drain(keys, deadLetter.id(), deadLetter.id(), this.repairs::redrive)) > 0;
 	}
 
 	@Override
 	public long redriveAll(String stream, String group) {
-		throw new UnsupportedOperationException("Not built yet");
+		StreamLayout layout = layout(stream);
+		requireGroup(layout, group);
+		return report("Redrove", stream, group, drainAll(groupKeys(layout, group), this.repairs::redrive));
 	}
 
 	@Override
 	public boolean deleteDeadLetter(String stream, String group, EntryAddress deadLetter) {
-		throw new UnsupportedOperationException("Not built yet");
+		GroupKeys keys = StreamKey.of(layout(stream), deadLetter).group(group);
+		return report("Deleted", stream, group,
+				drain(keys, deadLetter.id(), deadLetter.id(), this.repairs::deleteDeadLetters)) > 0;
 	}
 
 	@Override
 	public long deleteAllDeadLetters(String stream, String group) {
-		throw new UnsupportedOperationException("Not built yet");
+		return report("Deleted", stream, group,
+				drainAll(groupKeys(layout(stream), group), this.repairs::deleteDeadLetters));
+	}
+
+	private long drainAll(List<GroupKeys> partitions, DeadLetterStep step) {
+		// An entry that fails again comes back with a later ID, so fixing the ends first
+		// makes this finish
+		List<EntryId> ends = Redis.awaitEach(partitions,
+				(keys) -> this.inspect.key(keys.deadLetters()).thenApply(InspectCommands.KeyState::lastAdded));
+		return IntStream.range(0, ends.size())
+			.mapToLong((i) -> drain(partitions.get(i), EntryId.MIN, ends.get(i), step))
+			.sum();
+	}
+
+	private static long drain(GroupKeys keys, EntryId from, EntryId to, DeadLetterStep step) {
+		long total = 0;
+		Progress progress;
+		do {
+			progress = Redis.await(step.take(keys, from, to));
+			total += progress.count();
+		}
+		while (!progress.complete());
+		return total;
+	}
+
+	private static long report(String verb, String stream, String group, long count) {
+		if (count > 0) {
+			logger.info(verb + " " + count + " dead letter(s) of group '" + group + "' on stream '" + stream + "'");
+		}
+		return count;
+	}
+
+	private void requireGroup(StreamLayout layout, String group) {
+		if (!this.inspector.hasGroup(layout, group)) {
+			throw new SluiceException("Stream '" + layout.stream() + "' has no group '" + group + "'");
+		}
+	}
+
+	private StreamLayout layout(String stream) {
+		return Redis.await(this.layouts.read(stream));
+	}
+
+	private static List<GroupKeys> groupKeys(StreamLayout layout, String group) {
+		return layout.keys().stream().map((key) -> GroupKeys.of(key, group)).toList();
+	}
+
+	/** Removes some of the dead letters between two IDs, the oldest first. */
+	private interface DeadLetterStep {
+
+		CompletableFuture<Progress> take(GroupKeys keys, EntryId from, EntryId to);
+
 	}
 
 }

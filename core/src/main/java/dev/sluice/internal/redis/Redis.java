@@ -1,7 +1,9 @@
 package dev.sluice.internal.redis;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 
 import dev.sluice.SluiceException;
 
@@ -43,6 +45,12 @@ public interface Redis extends Connection {
 			Thread.currentThread().interrupt();
 			throw new RedisFailure(RedisFailure.Kind.UNANSWERED, "Interrupted while waiting for the server", ex);
 		}
+	}
+
+	/** Sends a request for each item at once, and waits for their replies in order. */
+	static <S, T> List<T> awaitEach(List<S> items, Function<S, CompletableFuture<T>> request) {
+		List<CompletableFuture<T>> replies = items.stream().map(request).toList();
+		return replies.stream().map(Redis::await).toList();
 	}
 
 }

@@ -1,9 +1,13 @@
 package dev.sluice.internal.redis;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.spi.StreamSettings;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /**
  * Agrees with the other users of a stream on its format and its partitions, through the
@@ -14,6 +18,15 @@ public final class StreamLayouts {
 	private static final String FORMAT = "1";
 
 	private static final Script LAYOUT = Script.load("layout");
+
+	private static final int MAX_REMEMBERED = 10_000;
+
+	private static final Log logger = LogFactory.getLog(StreamLayouts.class);
+
+	/** The streams in use, the one recorded longest ago first. Guarded by itself. */
+	private final Set<String> used = new LinkedHashSet<>();
+
+	private boolean forgetting;
 
 	private final Redis redis;
 
@@ -30,6 +43,7 @@ public final class StreamLayouts {
 	 * @return fails with a {@link SluiceConfigurationException} where the two disagree
 	 */
 	public CompletableFuture<StreamLayout> record(String stream) {
+		remember(stream);
 		Integer configured = this.settings.get(stream).partitions();
 		return this.redis.send(LAYOUT.call(Keys.meta(stream)).arg(FORMAT).arg((configured != null) ? configured : 1))
 			.thenApply((recorded) -> check(stream, recorded));
@@ -39,6 +53,30 @@ public final class StreamLayouts {
 	public CompletableFuture<StreamLayout> read(String stream) {
 		return this.redis.send(Command.of("HMGET").key(Keys.meta(stream)).arg("format").arg("partitions"))
 			.thenApply((recorded) -> check(stream, recorded));
+	}
+
+	/** Returns the streams that are configured by name, and those recently recorded. */
+	public Set<String> known() {
+		Set<String> known = new LinkedHashSet<>(this.settings.configured());
+		synchronized (this.used) {
+			known.addAll(this.used);
+		}
+		return known;
+	}
+
+	private void remember(String stream) {
+		synchronized (this.used) {
+			this.used.remove(stream);
+			this.used.add(stream);
+			if (this.used.size() > MAX_REMEMBERED) {
+				this.used.remove(this.used.iterator().next());
+				if (!this.forgetting) {
+					this.forgetting = true;
+					logger.warn("This application has used more than " + MAX_REMEMBERED + " streams. Retention and "
+							+ "monitoring cover the latest of them, and those that are configured by name.");
+				}
+			}
+		}
 	}
 
 	private StreamLayout check(String stream, Reply recorded) {

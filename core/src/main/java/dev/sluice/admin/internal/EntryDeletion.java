@@ -1,0 +1,70 @@
+package dev.sluice.admin.internal;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+import dev.sluice.EntryId;
+import dev.sluice.admin.EntryAddress;
+import dev.sluice.admin.ReferencePolicy;
+import dev.sluice.admin.StreamAdmin;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.RepairCommands;
+import dev.sluice.internal.redis.RepairCommands.Deletion;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.redis.TrimCommands;
+import dev.sluice.internal.spi.LossMonitor;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Deletes entries of a logical stream in bounded batches, by a reference policy. */
+final class EntryDeletion {
+
+	private static final Log logger = LogFactory.getLog(StreamAdmin.class);
+
+	private static final int BATCH = 500;
+
+	private final RepairCommands repairs;
+
+	private final TrimCommands trims;
+
+	private final LossMonitor losses;
+
+	EntryDeletion(Redis redis, LossMonitor losses) {
+		this.repairs = new RepairCommands(redis);
+		this.trims = new TrimCommands(redis);
+		this.losses = losses;
+	}
+
+	long delete(StreamLayout layout, Collection<EntryAddress> entries, ReferencePolicy policy) {
+		// Sorting them all first refuses a bad address before anything is deleted
+		Map<StreamKey, List<EntryId>> byKey = entries.stream()
+			.collect(Collectors.groupingBy((address) -> StreamKey.of(layout, address),
+					Collectors.mapping(EntryAddress::id, Collectors.toList())));
+		long deleted = 0;
+		for (Map.Entry<StreamKey, List<EntryId>> ofKey : byKey.entrySet()) {
+			List<EntryId> ids = ofKey.getValue().stream().distinct().toList();
+			for (int from = 0; from < ids.size(); from += BATCH) {
+				deleted += delete(ofKey.getKey(), ids.subList(from, Math.min(from + BATCH, ids.size())), policy);
+			}
+		}
+		return deleted;
+	}
+
+	private long delete(StreamKey key, List<EntryId> ids, ReferencePolicy policy) {
+		Deletion deletion = Redis.await(this.repairs.deleteEntries(key.key(), ids, policy == ReferencePolicy.ACKED));
+		if (policy == ReferencePolicy.DELETE_REFERENCES) {
+			for (String group : deletion.groups()) {
+				long lost = Redis.await(this.trims.forgetPending(key.group(group), ids)).count();
+				if (lost > 0) {
+					logger.warn("Deleted " + lost + " entries of stream '" + key.stream() + "' that group '" + group
+							+ "' had not acknowledged");
+					this.losses.lost(key.stream(), group, lost);
+				}
+			}
+		}
+		return deletion.count();
+	}
+
+}

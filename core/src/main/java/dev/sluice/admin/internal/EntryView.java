@@ -1,0 +1,67 @@
+package dev.sluice.admin.internal;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+import dev.sluice.EntryId;
+import dev.sluice.admin.EntryAddress;
+import dev.sluice.admin.StoredEntry;
+import dev.sluice.internal.spi.Entry;
+
+import org.springframework.messaging.Message;
+
+/** A {@link StoredEntry}. Its text never shows the fields, which may be personal data. */
+class EntryView implements StoredEntry {
+
+	private final StreamKey key;
+
+	private final EntryAddress address;
+
+	private final Entry entry;
+
+	private final EntryConversion conversion;
+
+	EntryView(StreamKey key, EntryId id, Entry entry, EntryConversion conversion) {
+		this.key = key;
+		this.address = key.address(id);
+		this.entry = entry;
+		this.conversion = conversion;
+	}
+
+	@Override
+	public EntryAddress address() {
+		return this.address;
+	}
+
+	@Override
+	public Map<String, byte[]> fields() {
+		Map<String, byte[]> fields = new LinkedHashMap<>();
+		for (int i = 0; i < this.entry.fieldCount(); i++) {
+			fields.put(new String(this.entry.name(i), StandardCharsets.UTF_8), this.entry.value(i).clone());
+		}
+		return Collections.unmodifiableMap(fields);
+	}
+
+	@Override
+	public Optional<String> text(String field) {
+		return Optional.ofNullable(this.entry.text(field));
+	}
+
+	@Override
+	public <T> T payload(Class<T> type) {
+		return message(type).getPayload();
+	}
+
+	<T> Message<T> message(Class<T> type) {
+		return this.conversion.convert(this.key, this.entry, type);
+	}
+
+	@Override
+	public String toString() {
+		return "Entry " + this.address + " of " + this.key.stream();
+	}
+
+}

@@ -1,0 +1,96 @@
+package dev.sluice.admin.internal;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+import dev.sluice.EntryId;
+import dev.sluice.admin.ConsumerInfo;
+import dev.sluice.admin.GroupInfo;
+import dev.sluice.internal.redis.InspectCommands.ConsumerState;
+import dev.sluice.internal.redis.InspectCommands.GroupState;
+import dev.sluice.internal.redis.Keys;
+
+/** A {@link GroupInfo}. */
+record GroupView(String name, OptionalLong lag, long pending, long waitingRetries,
+		Optional<Duration> oldestUnhandledAge, long deadLetters, List<ConsumerInfo> consumers,
+		List<Partition> partitions) implements GroupInfo {
+
+	/**
+	 * Adds up a group's state on each key.
+	 * @param listed which of the keys to show as partitions
+	 */
+	static GroupInfo of(String name, List<StreamKey> keys, List<GroupState> states, Predicate<StreamKey> listed) {
+		List<Partition> partitions = IntStream.range(0, keys.size())
+			.filter((i) -> listed.test(keys.get(i)))
+			.mapToObj((i) -> PartitionView.of(keys.get(i), states.get(i)))
+			.toList();
+		List<ConsumerState> consumers = states.stream().flatMap((state) -> state.consumers().stream()).toList();
+		long waiting = consumers.stream()
+			.filter((consumer) -> consumer.name().equals(Keys.WAITING_CONSUMER))
+			.mapToLong(ConsumerState::pending)
+			.sum();
+		return new GroupView(name, totalLag(states), states.stream().mapToLong(GroupState::pending).sum(), waiting,
+				states.stream().flatMap((state) -> age(state).stream()).max(Comparator.naturalOrder()),
+				states.stream().mapToLong(GroupState::deadLetters).sum(), merge(consumers), partitions);
+	}
+
+	private static OptionalLong totalLag(List<GroupState> states) {
+		long total = 0;
+		for (GroupState state : states) {
+			if (state.lag() == null) {
+				return OptionalLong.empty();
+			}
+			total += state.lag();
+		}
+		return OptionalLong.of(total);
+	}
+
+	/**
+	 * Each key is measured by its own server's clock. A chosen ID may be in the future.
+	 */
+	private static Optional<Duration> age(GroupState state) {
+		return Optional.ofNullable(state.oldestUnhandled())
+			.map((id) -> (Long.compareUnsigned(id.millis(), state.now()) < 0)
+					? Duration.ofMillis(state.now() - id.millis()) : Duration.ZERO);
+	}
+
+	private static List<ConsumerInfo> merge(List<ConsumerState> consumers) {
+		Map<String, ConsumerView> byName = new TreeMap<>();
+		for (ConsumerState consumer : consumers) {
+			byName.merge(consumer.name(),
+					new ConsumerView(consumer.name(), consumer.pending(), Duration.ofMillis(consumer.idleMillis())),
+					ConsumerView::plus);
+		}
+		byName.remove(Keys.WAITING_CONSUMER);
+		byName.remove(Keys.RELEASED_CONSUMER);
+		return List.copyOf(byName.values());
+	}
+
+	record ConsumerView(String name, long pending, Duration idle) implements ConsumerInfo {
+
+		ConsumerView plus(ConsumerView other) {
+			return new ConsumerView(this.name, this.pending + other.pending,
+					(this.idle.compareTo(other.idle) < 0) ? this.idle : other.idle);
+		}
+
+	}
+
+	record PartitionView(OptionalInt number, EntryId lastDeliveredId, OptionalLong lag, long pending,
+			Optional<String> owner) implements Partition {
+
+		static Partition of(StreamKey key, GroupState state) {
+			return new PartitionView(key.number(), state.position(), totalLag(List.of(state)), state.pending(),
+					Optional.ofNullable(state.owner()));
+		}
+
+	}
+
+}

@@ -1,0 +1,127 @@
+package dev.sluice.admin.internal;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import dev.sluice.EntryId;
+import dev.sluice.admin.DeadLetter;
+import dev.sluice.admin.EntryRange;
+import dev.sluice.admin.GroupInfo;
+import dev.sluice.admin.PendingEntry;
+import dev.sluice.admin.StoredEntry;
+import dev.sluice.admin.StreamInfo;
+import dev.sluice.internal.redis.InspectCommands;
+import dev.sluice.internal.redis.InspectCommands.GroupState;
+import dev.sluice.internal.redis.InspectCommands.KeyState;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.redis.TrimCommands.Obstacle;
+import dev.sluice.internal.spi.Entry;
+import dev.sluice.internal.spi.StreamSettings.Retention;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the views of a logical stream from those of its keys. */
+final class Inspector {
+
+	/** The pages of all partitions share this, so more partitions cost no more memory. */
+	private static final int PAGE_BYTES = 2 << 20;
+
+	private final InspectCommands commands;
+
+	private final EntryConversion conversion;
+
+	Inspector(InspectCommands commands, EntryConversion conversion) {
+		this.commands = commands;
+		this.conversion = conversion;
+	}
+
+	StreamInfo stream(StreamLayout layout, Retention retention) {
+		List<StreamKey> keys = StreamKey.all(layout);
+		CompletableFuture<OptionalLong> bytes = this.commands.bytes(layout.keys());
+		List<KeyState> states = Redis.awaitEach(keys, (key) -> this.commands.key(key.key(), retention));
+		Predicate<StreamKey> listed = listed(states);
+		List<GroupInfo> groups = states.stream()
+			.flatMap((state) -> state.groups().stream())
+			.distinct()
+			.sorted()
+			.map((group) -> group(keys, group, listed))
+			.toList();
+		List<StreamInfo.Partition> partitions = IntStream.range(0, keys.size())
+			.filter((i) -> listed.test(keys.get(i)))
+			.mapToObj((i) -> StreamView.PartitionView.of(keys.get(i), states.get(i)))
+			.toList();
+		Optional<String> blockingGroup = Obstacle.worst(states.stream().<@Nullable Obstacle>map(KeyState::obstacle))
+			.map(Obstacle::group);
+		return new StreamView(layout.stream(), states.stream().mapToLong(KeyState::length).sum(), Redis.await(bytes),
+				groups, blockingGroup, partitions);
+	}
+
+	Optional<GroupInfo> group(StreamLayout layout, String group) {
+		List<KeyState> states = Redis.awaitEach(layout.keys(), this.commands::key);
+		return has(states, group) ? Optional.of(group(StreamKey.all(layout), group, listed(states))) : Optional.empty();
+	}
+
+	boolean hasGroup(StreamLayout layout, String group) {
+		return has(Redis.awaitEach(layout.keys(), this.commands::key), group);
+	}
+
+	private static boolean has(List<KeyState> states, String group) {
+		return states.stream().anyMatch((state) -> state.groups().contains(group));
+	}
+
+	private GroupInfo group(List<StreamKey> keys, String group, Predicate<StreamKey> listed) {
+		List<GroupState> states = Redis.awaitEach(keys, (key) -> this.commands.group(key.group(group)));
+		return GroupView.of(group, keys, states, listed);
+	}
+
+	private static Predicate<StreamKey> listed(List<KeyState> states) {
+		boolean plainKey = states.size() == 1 || states.get(0).length() > 0;
+		return (key) -> plainKey || key.partition() >= 0;
+	}
+
+	Stream<PendingEntry> pending(StreamLayout layout, String group, Duration minIdle) {
+		List<MergedPages.Source<PendingEntry>> sources = new ArrayList<>();
+		for (StreamKey key : StreamKey.all(layout)) {
+			sources.add((start, count) -> this.commands.pending(key.key(), group, minIdle, start, count)
+				.thenApply((page) -> page.map((pending) -> PendingView.of(key, pending, false))));
+			sources
+				.add((start, count) -> this.commands.pending(key.group(group).redrive(), group, minIdle, start, count)
+					.thenApply((page) -> page.map((pending) -> PendingView.of(key, pending, true))));
+		}
+		return MergedPages.stream(sources, EntryRange.all(), PendingEntry::address);
+	}
+
+	Stream<EntryView> entries(StreamLayout layout, EntryRange range) {
+		return read(layout, range, StreamKey::key,
+				(key, entry) -> new EntryView(key, entry.id(), entry, this.conversion));
+	}
+
+	Stream<DeadLetter> deadLetters(StreamLayout layout, String group, EntryRange range) {
+		return read(layout, range, (key) -> key.group(group).deadLetters(),
+				(key, letter) -> DeadLetterView.of(key, letter, this.conversion));
+	}
+
+	private <T extends StoredEntry> Stream<T> read(StreamLayout layout, EntryRange range,
+			Function<StreamKey, String> target, BiFunction<StreamKey, Entry, T> view) {
+		List<StreamKey> keys = StreamKey.all(layout);
+		EntryId end = range.isBackwards() ? range.lowest() : range.highest();
+		int bytes = Math.max(1, PAGE_BYTES / keys.size());
+		List<MergedPages.Source<T>> sources = new ArrayList<>();
+		for (StreamKey key : keys) {
+			sources.add((start, count) -> this.commands
+				.entries(target.apply(key), start, end, range.isBackwards(), count, bytes)
+				.thenApply((page) -> page.map((entry) -> view.apply(key, entry))));
+		}
+		return MergedPages.stream(sources, range, StoredEntry::address);
+	}
+
+}

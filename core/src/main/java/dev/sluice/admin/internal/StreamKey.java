@@ -1,0 +1,47 @@
+package dev.sluice.admin.internal;
+
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+import dev.sluice.EntryId;
+import dev.sluice.admin.EntryAddress;
+import dev.sluice.internal.redis.GroupKeys;
+import dev.sluice.internal.redis.StreamLayout;
+
+import org.springframework.util.Assert;
+
+/**
+ * One key of a logical stream.
+ *
+ * @param partition -1 for the plain key
+ */
+record StreamKey(String stream, int partition, String key) {
+
+	/** Returns the plain key, then the partitions. */
+	static List<StreamKey> all(StreamLayout layout) {
+		return IntStream.range(-1, layout.partitions().size())
+			.mapToObj((partition) -> new StreamKey(layout.stream(), partition, layout.key(partition)))
+			.toList();
+	}
+
+	static StreamKey of(StreamLayout layout, EntryAddress address) {
+		int partition = address.partition().orElse(-1);
+		Assert.isTrue(partition < layout.partitions().size(), () -> "Stream '" + layout.stream() + "' has no partition "
+				+ partition + ", so it has no entry " + address);
+		return new StreamKey(layout.stream(), partition, layout.key(partition));
+	}
+
+	OptionalInt number() {
+		return (this.partition < 0) ? OptionalInt.empty() : OptionalInt.of(this.partition);
+	}
+
+	EntryAddress address(EntryId id) {
+		return (this.partition < 0) ? EntryAddress.of(id) : EntryAddress.of(id, this.partition);
+	}
+
+	GroupKeys group(String group) {
+		return GroupKeys.of(this.key, group);
+	}
+
+}

@@ -1,0 +1,27 @@
+package dev.sluice.admin.internal;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+
+import dev.sluice.EntryId;
+import dev.sluice.admin.GroupInfo;
+import dev.sluice.admin.StreamInfo;
+import dev.sluice.internal.redis.InspectCommands.KeyState;
+
+/** A {@link StreamInfo}. */
+record StreamView(String name, long length, OptionalLong bytes, List<GroupInfo> groups, Optional<String> blockingGroup,
+		List<Partition> partitions) implements StreamInfo {
+
+	record PartitionView(OptionalInt number, String key, long length, Optional<EntryId> firstId,
+			Optional<EntryId> lastId) implements Partition {
+
+		static Partition of(StreamKey key, KeyState state) {
+			return new PartitionView(key.number(), key.key(), state.length(), Optional.ofNullable(state.first()),
+					Optional.of(state.lastAdded()).filter((id) -> !id.equals(EntryId.MIN)));
+		}
+
+	}
+
+}

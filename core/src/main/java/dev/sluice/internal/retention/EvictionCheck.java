@@ -1,0 +1,56 @@
+package dev.sluice.internal.retention;
+
+import java.util.BitSet;
+import java.util.List;
+
+import dev.sluice.internal.redis.InspectCommands;
+import dev.sluice.internal.redis.Redis;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/**
+ * Warns once of a server that may evict Sluice's keys. It asks once for each slot in use,
+ * since the nodes of a cluster can differ. The retention thread owns it.
+ */
+final class EvictionCheck {
+
+	private static final Log logger = LogFactory.getLog(RetentionService.class);
+
+	private final Redis redis;
+
+	private final InspectCommands inspect;
+
+	private final BitSet checkedSlots = new BitSet();
+
+	private boolean finished;
+
+	EvictionCheck(Redis redis) {
+		this.redis = redis;
+		this.inspect = new InspectCommands(redis);
+	}
+
+	void check(List<String> keys) {
+		for (String key : keys) {
+			int slot = this.redis.slot(key);
+			if (!this.finished && !this.checkedSlots.get(slot)) {
+				// A server that will not say is not asked again, which would only fill
+				// its ACL log
+				this.finished = Redis.await(this.inspect.evictionPolicy(key)).map(EvictionCheck::warn).orElse(true);
+				this.checkedSlots.set(slot);
+			}
+		}
+	}
+
+	private static boolean warn(String policy) {
+		if (policy.equals("noeviction")) {
+			return false;
+		}
+		String victims = policy.startsWith("volatile-")
+				? "keys that expire, among them those that remember idempotent sends"
+				: "whole streams, with their groups, retries and dead letters";
+		logger.warn("The server's maxmemory-policy is " + policy + ", so when memory is full it may evict " + victims
+				+ ". Set it to noeviction.");
+		return true;
+	}
+
+}

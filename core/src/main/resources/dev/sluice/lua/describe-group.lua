@@ -1,0 +1,40 @@
+-- Describes a group on one stream key, behind entries.lua. It writes nothing.
+-- Returns: the time, position, lag, pending entries, oldest unhandled ID, dead letters, owner, consumers.
+local time, info = now(), survey(stream)
+-- Where a partition does not have the group yet, all of it is unread
+local state = find_group(stream) or { ['last-delivered-id'] = '0-0', pending = 0, consumers = 0 }
+local position = state['last-delivered-id']
+
+-- The server's figure is nil after a move or a delete, and on some servers too high after a trim
+local function lag()
+  local reported = state.lag
+  if not reported or info.length == 0 or before(position, info.first) or not before(position, info.last)
+    or reported < 1 or reported >= info.length then
+    return count_after(stream, info, position)
+  end
+  if info['entries-added'] == info.length then return reported end
+  return count(stream, successor(position), info.last) or reported
+end
+
+local oldest = info.length > 0 and before(position, info.last) and first_id(stream, successor(position))
+local pending, consumers = 0, {}
+local function include(key, found, from)
+  pending = pending + found.pending
+  local record = found.pending > 0 and from and redis.call('XPENDING', key, group, from, '+', 1)[1]
+  if record and (not oldest or before(record[1], oldest)) then oldest = record[1] end
+  for _, fields in ipairs(found.consumers > 0 and redis.call('XINFO', 'CONSUMERS', key, group) or {}) do
+    local consumer = to_map(fields)
+    if key == stream or consumer.pending > 0 then
+      consumers[#consumers + 1] = { consumer.name, consumer.pending, consumer.idle }
+    end
+  end
+end
+include(stream, state, info.first)
+local redriven = find_group(redrive)
+if redriven then include(redrive, redriven, '-') end
+
+local lease = redis.call('HMGET', owner, 'owner', 'until')
+return {
+  time, position, lag() or false, pending, oldest, redis.call('XLEN', dead),
+  lease[1] and tonumber(lease[2]) > time and lease[1], consumers,
+}
