@@ -6,10 +6,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
+import dev.sluice.ClaimPolicy;
 import dev.sluice.EntryId;
 import dev.sluice.internal.redis.ClaimCommands;
 import dev.sluice.internal.redis.EntryRef;
 import dev.sluice.internal.redis.RedisFailure;
+import dev.sluice.internal.spi.ListenerSettings;
 
 /**
  * Finds the pending entries of one partition that this consumer should run: it recovers
@@ -126,7 +128,11 @@ final class Claimer {
 		// Entries beyond the last one seen are a gap in the order, which the reader will
 		// find
 		EntryId upTo = this.context.settings.ordered() ? this.partition.lastSeen : EntryId.MAX;
-		send(this.commands.sweep(this.partition.scope, limit, this.context.settings.claim(), upTo), limit, (swept) -> {
+		ListenerSettings.Claim claim = this.context.settings.claim();
+		if (askedAt < this.partition.lenientUntil) {
+			claim = new ListenerSettings.Claim(ClaimPolicy.NONE, claim.lease());
+		}
+		send(this.commands.sweep(this.partition.scope, limit, claim, upTo), limit, (swept) -> {
 			admit(swept.entries(), swept.deleted(), askedAt);
 			if (swept.nextDueMillis() == 0 || (limit > 0 && swept.entries().size() + swept.deleted() >= limit)) {
 				this.partition.sweepBy(0);

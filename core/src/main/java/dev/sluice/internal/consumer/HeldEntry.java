@@ -3,10 +3,12 @@ package dev.sluice.internal.consumer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 import dev.sluice.internal.redis.EntryRef;
 import dev.sluice.internal.redis.QueuePlace;
+import dev.sluice.internal.redis.SettleCommands;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.Entry;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +72,8 @@ final class HeldEntry implements Delivery, Runnable {
 
 	private final Consumer<HeldEntry> settler;
 
+	private final @Nullable CompletableFuture<Boolean> settled;
+
 	private @Nullable Entry body;
 
 	private @Nullable Outcome outcome;
@@ -86,6 +90,12 @@ final class HeldEntry implements Delivery, Runnable {
 		this.heldSince = context.loop.now();
 		this.leasedUntil = askedAt + context.lease;
 		this.settler = settler;
+		this.settled = attempts.suspect() ? new CompletableFuture<>() : null;
+	}
+
+	/** Completes when the listener has let go of this entry, which must be a suspect. */
+	CompletableFuture<Boolean> settled() {
+		return Objects.requireNonNull(this.settled);
 	}
 
 	boolean hasBody() {
@@ -218,6 +228,9 @@ final class HeldEntry implements Delivery, Runnable {
 
 	@Override
 	public void forward(String streamKey, List<byte[][]> outputs) {
+		if (outputs.stream().anyMatch((fields) -> fields.length / 2 > SettleCommands.MAX_FIELDS)) {
+			reject("An output has more than " + SettleCommands.MAX_FIELDS + " fields");
+		}
 		decide(outputs.isEmpty() ? Outcome.Plain.ACK : new Outcome.Forward(streamKey, outputs));
 	}
 

@@ -1,6 +1,7 @@
 package dev.sluice.internal.consumer;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 import dev.sluice.ClaimPolicy;
 import dev.sluice.EntryId;
@@ -16,6 +17,9 @@ import dev.sluice.internal.spi.ListenerSettings;
  * failure. Owned by the loop.
  */
 final class Joiner {
+
+	/** Longer than the pause before another instance tries the server again. */
+	private static final long LENIENCE = TimeUnit.SECONDS.toNanos(2);
 
 	private final RunContext context;
 
@@ -87,6 +91,9 @@ final class Joiner {
 		boolean hasHistory = settings.consumerName() != null && settings.claim().policy() != ClaimPolicy.NONE;
 		if (settings.tracked() && (this.joinedBefore || hasHistory)) {
 			this.partition.recover(EntryRef.FIRST);
+		}
+		if (this.joinedBefore) {
+			this.partition.lenientUntil = this.context.loop.now() + Math.min(this.context.lease, LENIENCE);
 		}
 		this.partition.joined = true;
 		this.joinedBefore = true;

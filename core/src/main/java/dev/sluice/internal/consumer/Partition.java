@@ -51,6 +51,12 @@ final class Partition {
 
 	long sweepAt;
 
+	/**
+	 * After an outage every lease looks expired, so until this time the others are left
+	 * to renew theirs.
+	 */
+	long lenientUntil;
+
 	private final Map<EntryRef, HeldEntry> held = new HashMap<>();
 
 	/** Also counts entries that a later delivery has replaced in the map. */
@@ -84,8 +90,8 @@ final class Partition {
 	}
 
 	/**
-	 * After a sign that the partition may have a new owner, makes every entry ask the
-	 * server before it starts.
+	 * After a sign that the partition may have a new owner, lets no entry start until the
+	 * lease is renewed.
 	 */
 	void doubtOwnership() {
 		if (this.scope.token() != 0) {

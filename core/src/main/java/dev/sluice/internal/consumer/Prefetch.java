@@ -133,6 +133,9 @@ final class Prefetch {
 		if (entry.weighed) {
 			this.bytes -= entry.size;
 		}
+		if (entry.attempts.suspect()) {
+			entry.settled().complete(true);
+		}
 	}
 
 	boolean holdsNothing() {

@@ -94,6 +94,11 @@ final class Settler {
 
 	private void send(HeldEntry entry, boolean again) {
 		if (entry.replaced) {
+			// An earlier call, whose reply was lost, made it the first of a queue that
+			// its key must now wait in
+			if (entry.place != null) {
+				this.sequencer.blocked(entry.place, true);
+			}
 			forget(entry);
 			return;
 		}

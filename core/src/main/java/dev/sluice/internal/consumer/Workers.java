@@ -21,7 +21,7 @@ final class Workers {
 	/** The most threads that may be left behind in handlers which ignore interrupts. */
 	private static final int MAX_STUCK = 100;
 
-	private static final long PAUSE_AFTER_FAILED_CHECK = TimeUnit.MILLISECONDS.toNanos(200);
+	private static final long PAUSE_AFTER_FAILED_CHECK = TimeUnit.MILLISECONDS.toNanos(50);
 
 	private final AtomicInteger started = new AtomicInteger();
 
@@ -122,18 +122,22 @@ final class Workers {
 				return false;
 			}
 			invocation.entries = cleared;
-			return true;
+			// The process may have been frozen while it waited for the server's word
+			if (this.check.isClear(cleared, Loop.time())) {
+				return true;
+			}
 		}
 		catch (InterruptedException | ExecutionException | TimeoutException ex) {
 			if (ex.getCause() != null) {
 				this.context.log.refused("check the owner of " + invocation.entries.get(0), ex.getCause());
 			}
-			LockSupport.parkNanos(PAUSE_AFTER_FAILED_CHECK);
-			dispatcher.putBack(invocation.entries);
-			return false;
 		}
+		LockSupport.parkNanos(PAUSE_AFTER_FAILED_CHECK);
+		dispatcher.putBack(invocation.entries);
+		return false;
 	}
 
+	@SuppressWarnings("FutureReturnValueIgnored")
 	private void complete(Dispatcher dispatcher, Invocation invocation, @Nullable Throwable thrown, boolean byWorker) {
 		if (!invocation.complete()) {
 			return;
@@ -157,7 +161,17 @@ final class Workers {
 		else {
 			isolate(dispatcher, entries, failure);
 		}
-		free(dispatcher, invocation, byWorker);
+		if (invocation.alone) {
+			// It is marked on the server until its outcome is confirmed, and another
+			// entry's crash would convict it
+			entries.get(0)
+				.settled()
+				.completeOnTimeout(true, this.context.lease, TimeUnit.NANOSECONDS)
+				.thenRun(() -> free(dispatcher, invocation, false));
+		}
+		else {
+			free(dispatcher, invocation, byWorker);
+		}
 	}
 
 	/**

@@ -13,6 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SettleCommands {
 
+	/**
+	 * The most fields of an entry that a script can append: Lua passes a call no more
+	 * than 8,000 values.
+	 */
+	public static final int MAX_FIELDS = 3900;
+
 	private static final Script ACK_AND_DELETE = ConsumerScope.script("ack-and-delete");
 
 	private static final Script RENEW = ConsumerScope.script("renew");
