@@ -57,10 +57,13 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Li
 		}
 		IdentityHashMap<Message<?>, Received> byMessage = new IdentityHashMap<>();
 		entries.forEach((entry) -> byMessage.put(entry.message(), entry));
-		return this.advice.get(depth).invoke(entries.stream().<Message<?>>map(Received::message).toList(), (kept) -> {
+		IdentityHashMap<Message<?>, Received> leftOut = new IdentityHashMap<>(byMessage);
+		List<Message<?>> messages = entries.stream().<Message<?>>map(Received::message).toList();
+		Object result = this.advice.get(depth).invoke(messages, (kept) -> {
 			List<Received> rest = kept.stream()
 				.map((message) -> Objects.requireNonNull(byMessage.get(message)))
 				.toList();
+			kept.forEach(leftOut::remove);
 			try {
 				return rest.isEmpty() ? null : invoke(rest, depth + 1);
 			}
@@ -68,6 +71,9 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Li
 				throw renumber(ex, rest, entries);
 			}
 		});
+		// With manual acks, nothing else would
+		leftOut.values().forEach((entry) -> entry.delivery().ack());
+		return result;
 	}
 
 	/** The method counts places in the list that it saw, from which advice took some. */

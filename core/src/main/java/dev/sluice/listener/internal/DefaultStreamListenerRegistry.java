@@ -23,6 +23,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.annotation.RegisterReflection;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -35,6 +37,7 @@ import org.springframework.messaging.converter.MessageConverter;
  * Holds the listeners, and starts and stops them with the application. Its monitor guards
  * its state, and is never held while it waits for a listener or asks for a bean.
  */
+@RegisterReflection(classes = FunctionListener.class, memberCategories = MemberCategory.INVOKE_PUBLIC_METHODS)
 public final class DefaultStreamListenerRegistry implements StreamListenerRegistry, SmartLifecycle, DisposableBean {
 
 	/** After the web server has started, and before it or any connection stops. */

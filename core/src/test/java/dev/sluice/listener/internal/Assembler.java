@@ -1,0 +1,68 @@
+package dev.sluice.listener.internal;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+import dev.sluice.StreamListener;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.listener.ListenerOptions;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.context.expression.StandardBeanExpressionResolver;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.messaging.converter.MessageConverter;
+import org.springframework.util.ReflectionUtils;
+
+/** Takes annotated methods as far as the engine's door. */
+final class Assembler implements StreamSettings.Source {
+
+	final DefaultListableBeanFactory beans = new DefaultListableBeanFactory();
+
+	final Map<String, Object> properties = new HashMap<>();
+
+	final List<MessageConverter> converters = new ArrayList<>();
+
+	ListenerOptions defaults = ListenerOptions.defaults();
+
+	ListenerOptions forId = ListenerOptions.defaults();
+
+	Assembler() {
+		StandardEnvironment environment = new StandardEnvironment();
+		environment.getPropertySources().addFirst(new MapPropertySource("test", this.properties));
+		this.beans.addEmbeddedValueResolver(environment::resolvePlaceholders);
+		this.beans.setBeanExpressionResolver(new StandardBeanExpressionResolver());
+	}
+
+	/** Assembles the listener of the methods with this name. */
+	HandlerFactory.Assembly assemble(Object bean, String name) {
+		List<ListenerMethod> methods = new ArrayList<>();
+		ReflectionUtils.MethodFilter named = (method) -> method.getName().equals(name);
+		for (Method method : MethodIntrospector.selectMethods(bean.getClass(), named)) {
+			methods
+				.add(new AnnotationReader(this.beans).read(method.getAnnotation(StreamListener.class), bean, method));
+		}
+		List<ListenerDefinition> listeners = ListenerDefinition.group(methods);
+		ListenerDefinition listener = listeners.get(0);
+		listeners.stream().skip(1).forEach(listener::checkBeside);
+		return new HandlerFactory(this, JsonMapper.shared(), this.converters, this.beans).create(listener,
+				new EffectiveOptions(listener, this.defaults, this.forId));
+	}
+
+	@Override
+	public StreamSettings get(String stream) {
+		return StreamSettings.DEFAULT;
+	}
+
+	@Override
+	public Set<String> configured() {
+		return Set.of();
+	}
+
+}
