@@ -1,0 +1,258 @@
+package dev.sluice.internal.redis;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.Assert;
+
+/**
+ * The server that a {@link LettuceConnectionFactory} is set up for, over connections of
+ * Sluice's own. It can be used before it is started, and not after it was stopped until
+ * it is started again. Thread-safe.
+ */
+public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean {
+
+	/** How long a server may be silent, beyond the time for which a command blocks. */
+	public static final Duration DEFAULT_REPLY_TIMEOUT = Duration.ofSeconds(10);
+
+	private final AtomicReference<@Nullable CompletableFuture<Capabilities>> capabilities = new AtomicReference<>();
+
+	private final Handle shared = new Handle(() -> this.capabilities.set(null));
+
+	private final LettuceConnectionFactory factory;
+
+	private final boolean ownsFactory;
+
+	private final Duration replyTimeout;
+
+	private volatile @Nullable Topology topology;
+
+	private volatile State state = State.NEW;
+
+	private LettuceRedis(LettuceConnectionFactory factory, boolean ownsFactory, Duration replyTimeout) {
+		Assert.isTrue(replyTimeout.toMillis() > 0, () -> "The reply timeout must be 1 ms or more, not " + replyTimeout);
+		this.factory = factory;
+		this.ownsFactory = ownsFactory;
+		this.replyTimeout = replyTimeout;
+	}
+
+	/** Follows the application's factory, which it neither changes nor starts. */
+	public static LettuceRedis of(LettuceConnectionFactory factory) {
+		return of(factory, DEFAULT_REPLY_TIMEOUT);
+	}
+
+	public static LettuceRedis of(LettuceConnectionFactory factory, Duration replyTimeout) {
+		return new LettuceRedis(factory, false, replyTimeout);
+	}
+
+	/** Takes over a factory that is not a bean, and starts and stops it. */
+	public static LettuceRedis owning(LettuceConnectionFactory factory) {
+		return owning(factory, DEFAULT_REPLY_TIMEOUT);
+	}
+
+	public static LettuceRedis owning(LettuceConnectionFactory factory, Duration replyTimeout) {
+		return new LettuceRedis(factory, true, replyTimeout);
+	}
+
+	@Override
+	public <T> CompletableFuture<T> send(Command<T> command) {
+		return this.shared.send(command);
+	}
+
+	@Override
+	public <T> List<CompletableFuture<T>> sendAll(List<? extends Command<? extends T>> commands) {
+		return this.shared.sendAll(commands);
+	}
+
+	@Override
+	public Dedicated dedicated() {
+		return new Handle(() -> {
+		});
+	}
+
+	@Override
+	@SuppressWarnings("FutureReturnValueIgnored")
+	public CompletableFuture<Capabilities> capabilities(String key) {
+		CompletableFuture<Capabilities> known = this.capabilities.get();
+		if (known != null) {
+			return known.copy();
+		}
+		CapabilityProbe probe = new CapabilityProbe(this, key);
+		CompletableFuture<Capabilities> result = new CompletableFuture<>();
+		if (!this.capabilities.compareAndSet(null, result)) {
+			return capabilities(key);
+		}
+		probe.run().whenComplete((found, failure) -> {
+			if (failure != null || !probe.wasConclusive()) {
+				this.capabilities.compareAndSet(result, null);
+			}
+			if (failure != null) {
+				result.completeExceptionally(RedisFailure.unwrap(failure));
+			}
+			else {
+				result.complete(found);
+			}
+		});
+		return result.copy();
+	}
+
+	@Override
+	public int slot(String key) {
+		return this.factory.isClusterAware() ? SlotMap.slot(key) : 0;
+	}
+
+	@Override
+	public synchronized void start() {
+		this.state = State.RUNNING;
+		if (this.ownsFactory) {
+			this.factory.start();
+		}
+	}
+
+	@Override
+	public void stop() {
+		Topology topology;
+		synchronized (this) {
+			this.state = State.STOPPED;
+			topology = this.topology;
+			this.topology = null;
+		}
+		if (topology != null) {
+			topology.close();
+		}
+		this.capabilities.set(null);
+		if (this.ownsFactory) {
+			this.factory.stop();
+		}
+	}
+
+	/** Closes what was opened before a start that never came. */
+	@Override
+	public void destroy() {
+		stop();
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.state == State.RUNNING;
+	}
+
+	@Override
+	public int getPhase() {
+		return this.factory.getPhase() + 1;
+	}
+
+	private synchronized Topology openTopology() {
+		if (this.state == State.STOPPED) {
+			throw Dialer.stopped();
+		}
+		Topology topology = this.topology;
+		if (topology == null) {
+			if (this.ownsFactory) {
+				this.factory.start();
+			}
+			if (!this.factory.isRunning()) {
+				throw new RedisFailure(RedisFailure.Kind.NOT_SENT, "The LettuceConnectionFactory is not running", null);
+			}
+			topology = new Topology(this.factory, this.replyTimeout);
+			this.topology = topology;
+		}
+		return topology;
+	}
+
+	private enum State {
+
+		NEW, RUNNING, STOPPED
+
+	}
+
+	private record Binding(Topology topology, Route route) {
+	}
+
+	/** A connection as its user holds it, which outlasts a stop and a start. */
+	private final class Handle implements Dedicated {
+
+		private final Runnable onLoss;
+
+		private volatile @Nullable Binding binding;
+
+		private boolean closed;
+
+		Handle(Runnable onLoss) {
+			this.onLoss = onLoss;
+		}
+
+		@Override
+		public <T> CompletableFuture<T> send(Command<T> command) {
+			Call<T> call = new Call<>(command);
+			submit(List.of(call));
+			return call.future;
+		}
+
+		@Override
+		public <T> List<CompletableFuture<T>> sendAll(List<? extends Command<? extends T>> commands) {
+			List<Call<T>> calls = new ArrayList<>(commands.size());
+			List<CompletableFuture<T>> futures = new ArrayList<>(commands.size());
+			for (Command<? extends T> command : commands) {
+				// Safe, because a command only ever produces its type
+				@SuppressWarnings("unchecked")
+				Call<T> call = new Call<>((Command<T>) command);
+				if (call.isWait()) {
+					call.confirms = List.copyOf(calls);
+				}
+				calls.add(call);
+				futures.add(call.future);
+			}
+			if (!calls.isEmpty()) {
+				submit(calls);
+			}
+			return futures;
+		}
+
+		private void submit(List<? extends Call<?>> calls) {
+			try {
+				Binding binding = this.binding;
+				boolean current = binding != null && binding.topology() == LettuceRedis.this.topology;
+				((binding != null && current) ? binding : bind()).route().send(calls);
+			}
+			catch (RedisFailure ex) {
+				calls.forEach((call) -> call.future.completeExceptionally(ex));
+			}
+		}
+
+		private synchronized Binding bind() {
+			if (this.closed) {
+				throw Dialer.stopped();
+			}
+			Topology topology = openTopology();
+			Binding binding = this.binding;
+			if (binding == null || binding.topology() != topology) {
+				binding = new Binding(topology, topology.newRoute(this.onLoss));
+				this.binding = binding;
+			}
+			return binding;
+		}
+
+		@Override
+		public void close() {
+			Binding binding;
+			synchronized (this) {
+				this.closed = true;
+				binding = this.binding;
+			}
+			if (binding != null) {
+				binding.route().close();
+			}
+		}
+
+	}
+
+}
