@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 import dev.sluice.AckMode;
 import dev.sluice.ListenerErrorHandler;
+import dev.sluice.OnExhausted;
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.EntryFormat;
@@ -56,6 +57,7 @@ final class HandlerFactory {
 		Map<ListenerMethod, Signature> signatures = signatures(listener);
 		boolean batch = signatures.values().stream().anyMatch(Signature::batch);
 		ListenerSettings settings = options.resolve(batch);
+		checkHeldKeys(listener, settings);
 		Map<String, EntryFormat> formats = new HashMap<>();
 		settings.streams().forEach((stream) -> formats.put(stream, new EntryFormat(this.streams.get(stream).format())));
 		Map<String, ListenerMethod> owners = new HashMap<>();
@@ -86,6 +88,21 @@ final class HandlerFactory {
 		DeliveryHandler handler = batch ? new BatchHandler(router, Objects.requireNonNull(bound))
 				: new SingleHandler(router);
 		return new Assembly(settings, decorate(settings, handler), errorHandler());
+	}
+
+	private void checkHeldKeys(ListenerDefinition listener, ListenerSettings settings) {
+		for (String stream : settings.streams()) {
+			StreamSettings.Retention kept = this.streams.get(stream).deadLetterRetention();
+			boolean trimmed = kept.mode() != StreamSettings.Retention.Mode.NONE
+					&& (kept.maxLength() != null || kept.maxAge() != null);
+			if (trimmed && settings.retry().onExhausted() == OnExhausted.HOLD_KEY) {
+				throw listener.mistake(
+						"has retry.on-exhausted hold-key, but the dead letters of '" + stream
+								+ "' are trimmed, and a trimmed one would hold its key for ever",
+						"Set sluice.streams." + stream
+								+ ".dead-letter-retention.mode to none, or choose another outcome.");
+			}
+		}
 	}
 
 	private static Map<ListenerMethod, Signature> signatures(ListenerDefinition listener) {

@@ -1,0 +1,95 @@
+package dev.sluice.autoconfigure;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import dev.sluice.SluiceConfigurationException;
+
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.boot.cloud.CloudPlatform;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyState;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.ConfigurationCondition;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Matches where the embedded server is asked for, or where nothing suggests that there is
+ * a real one.
+ */
+final class OnEmbeddedServerCondition extends SpringBootCondition implements ConfigurationCondition {
+
+	private static final String ENABLED = "sluice.embedded.enabled";
+
+	// With Boot 2's prefix, which Boot now ignores: its user expects a real server
+	private static final List<String> CONNECTION_PROPERTIES = List.of("spring.data.redis.url", "spring.data.redis.host",
+			"spring.data.redis.port", "spring.data.redis.username", "spring.data.redis.password",
+			"spring.data.redis.sentinel", "spring.data.redis.cluster.nodes", "spring.data.redis.masterreplica",
+			"spring.redis");
+
+	private static final List<String> CONNECTION_BEANS = List.of(
+			"org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails",
+			"org.springframework.data.redis.connection.RedisConnectionFactory",
+			"org.springframework.data.redis.connection.RedisConfiguration", "org.redisson.api.RedissonClient");
+
+	@Override
+	public ConfigurationPhase getConfigurationPhase() {
+		return ConfigurationPhase.REGISTER_BEAN;
+	}
+
+	@Override
+	public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+		Environment environment = context.getEnvironment();
+		boolean present = ClassUtils.isPresent("dev.sluice.embedded.EmbeddedStreamServer", context.getClassLoader());
+		Boolean enabled = Binder.get(environment).bind(ENABLED, Boolean.class).orElse(null);
+		if (enabled != null) {
+			if (enabled && !present) {
+				throw new SluiceConfigurationException(
+						ENABLED + " is true, but the embedded server is not on the class path.",
+						"Add the dependency dev.sluice:sluice-embedded-server, or remove the property.");
+			}
+			return new ConditionOutcome(enabled, ENABLED + " is " + enabled);
+		}
+		if (!present) {
+			return ConditionOutcome.noMatch("sluice-embedded-server is not on the class path");
+		}
+		CloudPlatform platform = CloudPlatform.getActive(environment);
+		if (platform != null && platform != CloudPlatform.NONE) {
+			return ConditionOutcome.noMatch("the application runs on " + platform);
+		}
+		return Stream
+			.concat(CONNECTION_PROPERTIES.stream().filter((name) -> isSet(environment, name)),
+					CONNECTION_BEANS.stream().filter((type) -> hasBean(context, type)))
+			.findFirst()
+			.map((cause) -> ConditionOutcome.noMatch("a connection is configured by " + cause))
+			.orElseGet(() -> ConditionOutcome.match("no Redis connection is configured"));
+	}
+
+	private static boolean isSet(Environment environment, String property) {
+		ConfigurationPropertyName name = ConfigurationPropertyName.of(property);
+		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+			if (source.getConfigurationProperty(name) != null
+					|| source.containsDescendantOf(name) == ConfigurationPropertyState.PRESENT) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	private static boolean hasBean(ConditionContext context, String type) {
+		ConfigurableListableBeanFactory beans = Objects.requireNonNull(context.getBeanFactory());
+		return ClassUtils.isPresent(type, context.getClassLoader())
+				&& BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans,
+						ClassUtils.resolveClassName(type, context.getClassLoader()), true, false).length > 0;
+	}
+
+}

@@ -1,0 +1,149 @@
+package dev.sluice.autoconfigure;
+
+import dev.sluice.StreamTemplate;
+import dev.sluice.admin.StreamAdmin;
+import dev.sluice.admin.internal.DefaultStreamAdmin;
+import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.consumer.ListenerEngine;
+import dev.sluice.internal.producer.DefaultStreamTemplate;
+import dev.sluice.internal.producer.Producer;
+import dev.sluice.internal.redis.LettuceRedis;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.retention.RetentionService;
+import dev.sluice.internal.spi.ListenerMonitor;
+import dev.sluice.internal.spi.LossMonitor;
+import dev.sluice.internal.spi.SendObserver;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.listener.ListenerOptions;
+import dev.sluice.listener.StreamListenerRegistry;
+import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
+import dev.sluice.listener.internal.StreamListenerBeanPostProcessor;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.messaging.converter.MessageConverter;
+
+/**
+ * Sets up listeners, the {@link StreamTemplate}, the {@link StreamAdmin} and retention on
+ * the application's Redis connection.
+ */
+@AutoConfiguration(after = DataRedisAutoConfiguration.class)
+@EnableConfigurationProperties(ProducerProperties.class)
+@ImportRuntimeHints(SluiceRuntimeHints.class)
+public final class SluiceAutoConfiguration {
+
+	@Bean
+	static PropertyCheck sluicePropertyCheck(ConfigurableEnvironment environment) {
+		return new PropertyCheck(environment);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	StreamSettings.Source sluiceStreamSettings(ConfigurableEnvironment environment) {
+		return new ConfiguredStreams(environment);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean(Redis.class)
+	LettuceRedis sluiceRedis(ObjectProvider<RedisConnectionFactory> factories,
+			ObjectProvider<DataRedisConnectionDetails> details, ObjectProvider<DataRedisProperties> properties) {
+		return ClientChoice.among(factories, details, properties.getIfAvailable(DataRedisProperties::new));
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	StreamLayouts sluiceStreamLayouts(Redis redis, StreamSettings.Source streams) {
+		return new StreamLayouts(redis, streams);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	EntryEncoder sluiceEntryEncoder(ObjectProvider<MessageConverter> converters, ObjectProvider<JsonMapper> mappers,
+			StreamSettings.Source streams) {
+		return new EntryEncoder(converters.orderedStream().toList(), mapper(mappers), streams);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	Producer sluiceProducer(Redis redis, StreamSettings.Source streams, ProducerProperties properties,
+			Environment environment, ObjectProvider<SendObserver> observer) {
+		return new Producer(redis, streams, properties.toSettings(environment.getProperty("spring.application.name")),
+				observer.getIfAvailable());
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	StreamTemplate streamTemplate(Producer producer, EntryEncoder encoder) {
+		return new DefaultStreamTemplate(producer, encoder);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	ListenerEngine sluiceListenerEngine(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
+			Environment environment, ApplicationEventPublisher events,
+			ObjectProvider<ListenerMonitor.Factory> monitors) {
+		// Not a bean, for which Boot's own executor would back off
+		SimpleAsyncTaskExecutor threads = new SimpleAsyncTaskExecutor("sluice-");
+		if (Threading.VIRTUAL.isActive(environment)) {
+			threads.setVirtualThreads(true);
+		}
+		return new ListenerEngine(redis, layouts, streams, threads, events,
+				monitors.getIfAvailable(() -> (listener) -> ListenerMonitor.NONE));
+	}
+
+	@Bean
+	@ConditionalOnMissingBean(StreamListenerRegistry.class)
+	static StreamListenerBeanPostProcessor streamListenerBeanPostProcessor() {
+		return new StreamListenerBeanPostProcessor();
+	}
+
+	@Bean
+	@Lazy(false)
+	@ConditionalOnMissingBean(StreamListenerRegistry.class)
+	DefaultStreamListenerRegistry streamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams,
+			ConfigurableEnvironment environment, ObjectProvider<JsonMapper> mappers,
+			ObjectProvider<MessageConverter> converters, ApplicationContext beans) {
+		SectionBinder<ListenerProperties, ListenerOptions> binder = new SectionBinder<>(NamedSection.LISTENERS,
+				ListenerProperties::toOptions, environment);
+		return new DefaultStreamListenerRegistry(engine, streams, binder.defaults(), binder.ownByName(),
+				mapper(mappers), converters.orderedStream().toList(), beans);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	StreamAdmin streamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
+			ObjectProvider<JsonMapper> mappers, ObjectProvider<MessageConverter> converters,
+			ObjectProvider<LossMonitor> losses) {
+		return new DefaultStreamAdmin(redis, layouts, streams, mapper(mappers), converters.orderedStream().toList(),
+				losses.getIfAvailable(() -> LossMonitor.NONE));
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	RetentionService sluiceRetention(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
+			ObjectProvider<LossMonitor> losses) {
+		return new RetentionService(redis, layouts, streams, losses.getIfAvailable(() -> LossMonitor.NONE));
+	}
+
+	private static JsonMapper mapper(ObjectProvider<JsonMapper> mappers) {
+		return mappers.getIfAvailable(JsonMapper::shared);
+	}
+
+}

@@ -1,0 +1,26 @@
+package dev.sluice.autoconfigure;
+
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
+
+/** Keeps the scripts, and the properties classes that are no beans, in a native image. */
+final class SluiceRuntimeHints implements RuntimeHintsRegistrar {
+
+	@Override
+	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+		hints.resources().registerPattern("dev/sluice/lua/*.lua");
+		for (Class<?> properties : List.of(ListenerProperties.class, StreamProperties.class)) {
+			BindableRuntimeHintsRegistrar.forTypes(properties).registerHints(hints);
+			for (Class<?> type : properties.getNestMembers()) {
+				hints.reflection().registerType(type, MemberCategory.ACCESS_DECLARED_FIELDS);
+			}
+		}
+	}
+
+}

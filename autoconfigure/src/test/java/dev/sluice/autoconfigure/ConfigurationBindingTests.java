@@ -1,0 +1,181 @@
+package dev.sluice.autoconfigure;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.spi.StreamSettings.Retention;
+import dev.sluice.listener.ListenerOptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.PropertySource;
+
+import static dev.sluice.autoconfigure.Environments.properties;
+import static dev.sluice.autoconfigure.Environments.variables;
+import static dev.sluice.autoconfigure.Environments.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.entry;
+
+class ConfigurationBindingTests {
+
+	@Test
+	void aStreamThatNobodyConfiguresHasTheEnginesDefaults() {
+		assertThat(read().streams().get("orders")).isEqualTo(StreamSettings.DEFAULT);
+	}
+
+	@Test
+	void everySettingOfAStreamIsBound() {
+		StreamSettings settings = read(yaml("""
+				sluice.streams.orders:
+				  partitions: 8
+				  max-entry-size: 1MB
+				  delete-after-ack: true
+				  format: { body-field: data, type-field: kind, flat: true }
+				  idempotency: { window: 1h, capacity: 5, by-content: true }
+				  durability: { replicas: 2, fsync: true, timeout: 3s }
+				  retention: { mode: drop, max-length: 9, max-age: 7d, exact: true, on-send: true }
+				  dead-letter-retention: { max-age: 30d, exact: true }
+				""")).streams().get("orders");
+		assertThat(settings).isEqualTo(new StreamSettings(8, new StreamSettings.Format("data", "kind", true), 1 << 20,
+				new StreamSettings.Idempotency(Duration.ofHours(1), 5, true),
+				new StreamSettings.Durability(2, true, Duration.ofSeconds(3)),
+				new Retention(Retention.Mode.DROP, 9L, Duration.ofDays(7), true, false, true),
+				new Retention(Retention.Mode.ACKED, null, Duration.ofDays(30), true, false, false), true));
+	}
+
+	@Test
+	void aNamedStreamInheritsWhatItDoesNotSet() {
+		StreamSettings.Source streams = read(properties("sluice.stream.retention.max-age=7d",
+				"sluice.stream.retention.max-length=5", "sluice.streams.orders.retention.max-length=9"))
+			.streams();
+		assertThat(streams.get("orders").retention()).extracting(Retention::maxAge, Retention::maxLength)
+			.containsExactly(Duration.ofDays(7), 9L);
+		assertThat(streams.get("tenant:7").retention().maxLength()).isEqualTo(5);
+		assertThat(streams.configured()).containsExactly("orders");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "orders:eu", "orders.v1", "Orders_EU", "{shop}:orders.created", "bestellungen:köln" })
+	void aStreamNameIsKeptAsWrittenWithOrWithoutBrackets(String name) {
+		for (String key : List.of(name, "[" + name + "]")) {
+			StreamSettings.Source streams = read(yaml("sluice.streams:\n  '" + key + "':\n    partitions: 4"))
+				.streams();
+			assertThat(streams.configured()).containsExactly(name);
+			assertThat(streams.get(name).partitions()).isEqualTo(4);
+		}
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void namesThatDifferOnlyInPunctuationOrCaseAreDifferentStreams(CapturedOutput output) {
+		StreamSettings.Source streams = read(
+				properties("sluice.streams.t\\:1-1.partitions=2", "sluice.streams.t\\:11.partitions=3"))
+			.streams();
+		assertThat(streams.get("t:1-1").partitions()).isEqualTo(2);
+		assertThat(streams.get("t:11").partitions()).isEqualTo(3);
+		assertThat(streams.get("T:11").partitions()).isNull();
+		assertThat(output).contains("do not apply to stream 'T:11'");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "SLUICE_STREAMS_ORDERS_EU_RETENTION_MAXAGE", "SLUICE_STREAMS_ORDERSEU_RETENTION_MAX_AGE",
+			"sluice_streams_orders_eu_retention_max_age" })
+	void aVariableConfiguresTheStreamWhoseLettersItSpells(String variable) {
+		StreamSettings.Source streams = read(variables(variable + "=2d")).streams();
+		assertThat(streams.get("orders:eu").retention().maxAge()).isEqualTo(Duration.ofDays(2));
+		assertThat(streams.get("orders").retention().maxAge()).isNull();
+		assertThat(streams.configured()).containsExactly("orders:eu");
+	}
+
+	@Test
+	void aVariableBeatsTheFileAndKeepsItsOtherSettings() {
+		Read read = read(variables("SLUICE_LISTENERS_ORDERS_BILLING_CONCURRENCY=16",
+				"SLUICE_LISTENERS_ORDERSBILLING_RETRY_NOTRETRYABLE_0=java.io.IOException"), yaml("""
+						sluice.listeners.orders-billing:
+						  concurrency: 2
+						  claim.lease: 5s
+						  retry.not-retryable: [java.lang.Error, java.lang.IllegalStateException]
+						"""));
+		assertThat(read.byId()).containsOnlyKeys("orders-billing");
+		assertThat(read.byId().get("orders-billing").asMap()).containsOnly(entry("concurrency", 16),
+				entry("claim.lease", Duration.ofSeconds(5)), entry("retry.not-retryable", List.of(IOException.class)));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "sluice.listener.retry.max-delay=30s", "sluice.listener.retry.maxDelay=PT30S",
+			"SLUICE.Listener.RETRY.MAX_DELAY=30S", "sluice.listener.retry.max-delay = pt30s  ",
+			"\uFEFFsluice.listener.retry.max-delay=30s\r", "n=30\nsluice.listener.retry.max-delay=${n}s" })
+	void spellingsOfOneSettingGiveOneResult(String line) {
+		assertThat(read(properties(line)).defaults().asMap())
+			.containsOnly(entry("retry.max-delay", Duration.ofSeconds(30)));
+		assertThat(read(properties(line.replaceAll("(?i)listener", "$0s.a"))).byId().get("a").asMap())
+			.containsOnly(entry("retry.max-delay", Duration.ofSeconds(30)));
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '"',
+			textBlock = """
+					sluice.listener.concurency=2                  | Did you mean sluice.listener.concurrency?
+					sluice.listner.concurrency=2                  | Did you mean sluice.listener.concurrency?
+					sluice.listeners.a-b.retry.max-atempts=2      | Did you mean sluice.listeners.a-b.retry.max-attempts?
+					sluice.streams.orders.retention.partitions=2  | is not a property of Sluice
+					sluice.streams.orders.retention=7d            | is not a property of Sluice
+					sluice.embedded.prot=1                        | Did you mean sluice.embedded.port?
+					sluice.streams.orders:eu.partitions=2         | a colon ends the name
+					sluice.listener.claim.lease=30                | is 30, a duration without a unit
+					sluice.streams.orders.retention.max-age=7     | is 7, a duration without a unit
+					sluice.producer.timeout=${none:5}             | is 5, a duration without a unit
+					sluice.listener.concurrency=-1                | sluice.listener.concurrency is '-1'
+					sluice.listeners.a.ack-mode=often             | sluice.listeners.a.ack-mode is 'often', which cannot be read. Set it to one of auto, manual, none.
+					sluice.listeners.a.claim.lease=soon           | sluice.listeners.a.claim.lease is 'soon'
+					sluice.listener.start-from=2026-03-01         | sluice.listener.start-from is '2026-03-01'
+					sluice.listener.retry.not-retryable=java.lang.String | sluice.listener.retry.not-retryable is 'java.lang.String'
+					sluice.listener.retry.not-retryable=no.Such   | sluice.listener.retry.not-retryable is 'no.Such'
+					sluice.streams.a.b.partitions=0               | sluice.streams.a.b.partitions is '0'
+					sluice.stream.retention.mode=drop             | give max-length or max-age
+					sluice.stream.format.body-field=sluice-body   | the reserved 'sluice-'
+					""")
+	void aMistakeIsRefusedByName(String line, String message) {
+		assertThatExceptionOfType(SluiceConfigurationException.class).isThrownBy(() -> read(properties(line)))
+			.withMessageContaining(message);
+	}
+
+	@Test
+	void aMisspeltVariableIsRefusedInItsOwnSpelling() {
+		assertThatExceptionOfType(SluiceConfigurationException.class)
+			.isThrownBy(() -> read(variables("SLUICE_LISTENER_ACKMOD=manual")))
+			.withMessageContaining("Did you mean SLUICE_LISTENER_ACKMODE?");
+	}
+
+	@Test
+	void variablesOfOtherProgramsAndEmptySectionsAreLeftAlone() {
+		assertThatNoException().isThrownBy(() -> read(variables("SLUICE_PORT=80", "SLUICE_SERVICE_HOST=sluice"),
+				yaml("sluice:\n  listener:\n  streams:\n    orders:\n")));
+	}
+
+	private static Read read(PropertySource<?>... sources) {
+		ConfigurableEnvironment environment = Environments.of(sources);
+		new PropertyCheck(environment).postProcessBeanFactory(new DefaultListableBeanFactory());
+		SectionBinder<ListenerProperties, ListenerOptions> listeners = new SectionBinder<>(NamedSection.LISTENERS,
+				ListenerProperties::toOptions, environment);
+		return new Read(new ConfiguredStreams(environment), listeners.defaults(), listeners.ownByName());
+	}
+
+	private record Read(StreamSettings.Source streams, ListenerOptions defaults, Map<String, ListenerOptions> byId) {
+	}
+
+}

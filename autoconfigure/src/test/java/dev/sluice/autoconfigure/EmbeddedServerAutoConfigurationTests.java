@@ -1,0 +1,109 @@
+package dev.sluice.autoconfigure;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+
+import dev.sluice.StreamTemplate;
+import dev.sluice.embedded.EmbeddedStreamServer;
+import dev.sluice.embedded.ServerProfile;
+import dev.sluice.testbed.RespClient;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class EmbeddedServerAutoConfigurationTests {
+
+	// With no client, so that no address in these tests is ever dialled
+	private final ApplicationContextRunner runner = new ApplicationContextRunner()
+		.withConfiguration(AutoConfigurations.of(SluiceEmbeddedServerAutoConfiguration.class));
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void itStartsWhereNoConnectionIsConfiguredAndSaysWhere(CapturedOutput output) {
+		this.runner.withPropertyValues("spring.data.redis.timeout=5s").run((context) -> {
+			int port = context.getBean(EmbeddedStreamServer.class).port();
+			assertThat(context.getBean(DataRedisConnectionDetails.class).getStandalone().getPort()).isEqualTo(port);
+			assertThat(output).containsOnlyOnce("127.0.0.1:" + port + "; its data lives in memory");
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "spring.data.redis.host=localhost", "spring.data.redis.port=1",
+			"spring.data.redis.url=redis://localhost", "spring.data.redis.cluster.nodes[0]=localhost:1",
+			"spring.data.redis.sentinel.master=main", "spring.redis.host=localhost",
+			"spring.main.cloud-platform=kubernetes", "sluice.embedded.enabled=false" })
+	void itStaysOffWhereARealServerIsMeant(String property) {
+		this.runner.withPropertyValues(property)
+			.run((context) -> assertThat(context).doesNotHaveBean(EmbeddedStreamServer.class));
+	}
+
+	@Test
+	void itStaysOffForAConnectionInAVariableOrABean() {
+		List.of(this.runner.withBean(LettuceConnectionFactory.class, () -> new LettuceConnectionFactory()),
+				this.runner.withBean(DataRedisConnectionDetails.class, () -> new DataRedisConnectionDetails() {
+				}),
+				this.runner.withInitializer((context) -> context.getEnvironment()
+					.getPropertySources()
+					.addFirst(Environments.variables("SPRING_DATA_REDIS_HOST=localhost"))))
+			.forEach((runner) -> runner
+				.run((context) -> assertThat(context).doesNotHaveBean(EmbeddedStreamServer.class)));
+	}
+
+	@Test
+	void itCanBeForcedOn() {
+		this.runner
+			.withPropertyValues("sluice.embedded.enabled=true", "spring.data.redis.port=1",
+					"spring.main.cloud-platform=kubernetes")
+			.run((context) -> assertThat(context).hasSingleBean(EmbeddedStreamServer.class));
+	}
+
+	@Test
+	void withoutItsJarItIsOffAndCannotBeForced() {
+		ApplicationContextRunner without = this.runner.withClassLoader(new FilteredClassLoader("dev.sluice.embedded"));
+		without.run((context) -> assertThat(context).doesNotHaveBean(DataRedisConnectionDetails.class));
+		without.withPropertyValues("sluice.embedded.enabled=true")
+			.run(Contexts.refused("Add the dependency dev.sluice:sluice-embedded-server"));
+	}
+
+	@Test
+	void itsProfileAndPasswordReachTheServerAndTheClient() {
+		Contexts.RUNNER.withPropertyValues("sluice.embedded.profile=Valkey-9", "sluice.embedded.password=secret")
+			.run((context) -> {
+				EmbeddedStreamServer server = context.getBean(EmbeddedStreamServer.class);
+				assertThat(server.profile()).isEqualTo(ServerProfile.VALKEY_9);
+				context.getBean(StreamTemplate.class).send("orders", "one");
+				try (RespClient client = RespClient.connect(server.port())) {
+					assertThat(client.call("AUTH", "secret")).isEqualTo("OK");
+					assertThat(client.callLong("XLEN", "orders")).isOne();
+				}
+			});
+	}
+
+	@Test
+	void anUnknownProfileIsRefused() {
+		this.runner.withPropertyValues("sluice.embedded.profile=redis-5")
+			.run(Contexts.refused("sluice.embedded.profile is 'redis-5'", "redis-7-2"));
+	}
+
+	@Test
+	void aPortThatIsTakenIsNamed() throws IOException {
+		try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+			this.runner.withPropertyValues("sluice.embedded.port=" + taken.getLocalPort())
+				.run(Contexts.refused("port " + taken.getLocalPort(), "sluice.embedded.port"));
+		}
+	}
+
+}
