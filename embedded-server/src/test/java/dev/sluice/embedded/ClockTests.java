@@ -58,6 +58,15 @@ class ClockTests extends ServerTestSupport {
 	}
 
 	@Test
+	void theRecordsOfProducersThatHaveGoneQuietAreFreed() {
+		eval("for i = 1, 500 do redis.call('XADD', 's', 'IDMP', 'old' .. i, 'key', 'MAXLEN', 0, '*', 'f', 'v') end");
+		long before = info("used_memory");
+		this.server.advanceTime(Duration.ofSeconds(101));
+		eval("for i = 1, 500 do redis.call('XADD', 's', 'IDMP', 'new', 'key', 'MAXLEN', 0, '*', 'f', 'v') end");
+		assertThat(info("used_memory")).isLessThan(before / 10);
+	}
+
+	@Test
 	void theClockCannotGoBack() {
 		assertThatIllegalArgumentException().isThrownBy(() -> this.server.advanceTime(Duration.ofSeconds(-1)))
 			.withMessageContaining("PT-1S");

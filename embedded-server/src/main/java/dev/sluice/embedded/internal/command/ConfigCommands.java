@@ -1,14 +1,11 @@
 package dev.sluice.embedded.internal.command;
 
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 import dev.sluice.embedded.internal.data.Bytes;
@@ -22,12 +19,9 @@ import dev.sluice.embedded.internal.engine.Configuration;
 import dev.sluice.embedded.internal.engine.Dialect;
 import dev.sluice.embedded.internal.engine.Engine;
 import dev.sluice.embedded.internal.engine.Setting;
-import org.jspecify.annotations.Nullable;
 
 /** The subcommands of CONFIG. */
 final class ConfigCommands {
-
-	private static final Pattern SIZE = Pattern.compile("(\\d{1,18})([kmg]?)(b?)", Pattern.CASE_INSENSITIVE);
 
 	private ConfigCommands() {
 	}
@@ -93,7 +87,7 @@ final class ConfigCommands {
 
 	private static long number(String name, Setting setting, String text) {
 		boolean isSize = setting == Setting.MAXMEMORY || setting == Setting.STREAM_NODE_MAX_BYTES;
-		Long value = isSize ? size(text) : Numbers.parseLong(Bytes.of(text).array());
+		Long value = isSize ? Numbers.parseSize(text) : Numbers.parseLong(Bytes.of(text).array());
 		String failed = "CONFIG SET failed (possibly related to argument '" + name + "') - argument ";
 		if (value == null) {
 			throw CommandException
@@ -104,17 +98,6 @@ final class ConfigCommands {
 				.err(failed + "must be between " + setting.min() + " and " + setting.max() + " inclusive");
 		}
 		return value;
-	}
-
-	// As in redis.conf, 1k is 1000 bytes and 1kb is 1024
-	private static @Nullable Long size(String text) {
-		Matcher size = SIZE.matcher(text);
-		if (!size.matches()) {
-			return null;
-		}
-		int power = size.group(2).isEmpty() ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
-		BigInteger unit = BigInteger.valueOf(size.group(3).isEmpty() ? 1000 : 1024).pow(power);
-		return unit.multiply(new BigInteger(size.group(1))).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
 	}
 
 }

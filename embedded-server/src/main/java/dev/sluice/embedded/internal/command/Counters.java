@@ -5,6 +5,7 @@ import java.math.RoundingMode;
 
 import dev.sluice.embedded.internal.data.Bytes;
 import dev.sluice.embedded.internal.data.Numbers;
+import dev.sluice.embedded.internal.engine.Call;
 import dev.sluice.embedded.internal.engine.CommandException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,8 @@ final class Counters {
 	}
 
 	/** Adds in decimal, which agrees with Redis's long doubles on everyday numbers. */
-	static byte[] addDecimal(byte @Nullable [] current, double increment, String notAFloat) {
+	static byte[] addDecimal(byte @Nullable [] current, Call call, int index, String notAFloat) {
+		double increment = call.decimal(index);
 		double value = (current != null) ? Numbers.parseDouble(new Bytes(current).toString()) : 0;
 		if (Double.isNaN(value)) {
 			throw CommandException.err(notAFloat);
@@ -36,10 +38,15 @@ final class Counters {
 		if (!Double.isFinite(value + increment)) {
 			throw CommandException.err("increment would produce NaN or Infinity");
 		}
-		Long whole = (current != null) ? Numbers.parseLong(current) : null;
-		BigDecimal base = (whole != null) ? BigDecimal.valueOf(whole.longValue()) : BigDecimal.valueOf(value);
-		BigDecimal sum = base.add(BigDecimal.valueOf(increment)).setScale(17, RoundingMode.HALF_EVEN);
+		BigDecimal sum = exact(current, value).add(exact(call.raw(index), increment))
+			.setScale(17, RoundingMode.HALF_EVEN);
 		return Bytes.of(sum.stripTrailingZeros().toPlainString()).array();
+	}
+
+	// A double would round a long integer
+	private static BigDecimal exact(byte @Nullable [] text, double value) {
+		Long whole = (text != null) ? Numbers.parseLong(text) : null;
+		return (whole != null) ? BigDecimal.valueOf(whole.longValue()) : BigDecimal.valueOf(value);
 	}
 
 }

@@ -19,11 +19,13 @@ public final class GeneralCommands {
 		KeyCommands.register(table);
 		ExpiryCommands.register(table);
 		StringCommands.register(table);
+		BitCommands.register(table);
 		HashCommands.register(table);
 		ListCommands.register(table);
 		SetCommands.register(table);
 		SortedSetCommands.register(table);
 		SortedSetRangeCommands.register(table);
+		SortedSetAlgebra.register(table);
 	}
 
 }

@@ -84,11 +84,10 @@ final class HashCommands {
 	}
 
 	private static void hincrbyfloat(Call call) {
-		double increment = call.decimal(3);
-		if (Double.isInfinite(increment)) {
+		if (Double.isInfinite(call.decimal(3))) {
 			throw CommandException.err("value is NaN or Infinity");
 		}
-		byte[] sum = Counters.addDecimal(get(call, 2), increment, "hash value is not a float");
+		byte[] sum = Counters.addDecimal(get(call, 2), call, 3, "hash value is not a float");
 		put(call, sum);
 		call.reply().bulk(sum);
 	}

@@ -10,6 +10,12 @@ record IndexRange(int from, int to) {
 		return (from < to) ? new IndexRange((int) from, (int) to) : new IndexRange(0, 0);
 	}
 
+	/** Unlike in a list, an end before the beginning means the first element. */
+	static IndexRange inString(long start, long stop, int size) {
+		boolean reversed = start < 0 && stop < start;
+		return of(start, Math.max(stop, -size), reversed ? 0 : size);
+	}
+
 	int size() {
 		return this.to - this.from;
 	}

@@ -47,7 +47,7 @@ final class StringCommands {
 		table.grow("incrby", 3, (call) -> increment(call, call.integer(2)));
 		table.grow("decrby", 3, StringCommands::decrby);
 		table.grow("incrbyfloat", 3, (call) -> {
-			byte[] sum = Counters.addDecimal(get(call), call.decimal(2), "value is not a valid float");
+			byte[] sum = Counters.addDecimal(get(call), call, 2, "value is not a valid float");
 			replace(call, sum);
 			call.reply().bulk(sum);
 		});
@@ -62,7 +62,7 @@ final class StringCommands {
 		return (value != null) ? value.bytes() : null;
 	}
 
-	private static StringValue orEmpty(Call call) {
+	static StringValue orEmpty(Call call) {
 		return call.findOrEmpty(1, StringValue.class, () -> new StringValue(new byte[0]));
 	}
 
@@ -114,6 +114,10 @@ final class StringCommands {
 
 	private static void getex(Call call) {
 		Options options = Options.read(call, 2, "PERSIST");
+		if (call.dialect().isValkey()) {
+			// Valkey checks the time even for a key that is absent
+			options.time(call);
+		}
 		byte[] value = get(call);
 		if (value != null && options.expiry().equals("PERSIST")) {
 			ExpiryCommands.persist(call);
@@ -172,9 +176,7 @@ final class StringCommands {
 		long start = call.integer(2);
 		long stop = call.integer(3);
 		StringValue value = orEmpty(call);
-		// Unlike in a list, an end before the beginning means the first element
-		boolean reversed = start < 0 && stop < start;
-		IndexRange range = IndexRange.of(start, Math.max(stop, -value.length()), reversed ? 0 : value.length());
+		IndexRange range = IndexRange.inString(start, stop, value.length());
 		call.reply().bulk(value.slice(range.from(), range.to()));
 	}
 

@@ -42,8 +42,7 @@ final class TransactionCommands {
 			throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
 		}
 		if (engine.isMemoryFull() && queued.stream().anyMatch((each) -> each.command().is(Flag.DENYOOM))) {
-			throw new CommandException(
-					"EXECABORT Transaction discarded because of: " + CommandException.outOfMemory().text());
+			throw CommandException.discarded(CommandException.outOfMemory());
 		}
 		if (!undisturbed) {
 			call.reply().nilArray();

@@ -23,6 +23,8 @@ public final class IdempotencyLog {
 
 	private long memory;
 
+	private int lookUpsUntilSweep;
+
 	public IdempotencyLog(long durationSeconds, long maxSize) {
 		this.durationSeconds = durationSeconds;
 		this.maxSize = maxSize;
@@ -60,6 +62,10 @@ public final class IdempotencyLog {
 	}
 
 	public @Nullable StreamId find(Bytes producer, Bytes key, long now) {
+		// Producers that have gone quiet are swept at a constant cost for each look-up
+		if (--this.lookUpsUntilSweep < 0) {
+			expire(now);
+		}
 		Map<Bytes, StreamId> records = this.producers.get(producer);
 		if (records == null) {
 			return null;
@@ -91,12 +97,14 @@ public final class IdempotencyLog {
 
 	/** Drops expired records, and the producers that are left with none. */
 	public void expire(long now) {
+
 		this.producers.entrySet().removeIf((producer) -> {
 			evict(producer.getValue(), now);
 			boolean empty = producer.getValue().isEmpty();
 			this.memory -= empty ? RECORD_OVERHEAD + producer.getKey().length() : 0;
 			return empty;
 		});
+		this.lookUpsUntilSweep = this.producers.size();
 	}
 
 	// A record is as old as the ID of its entry says

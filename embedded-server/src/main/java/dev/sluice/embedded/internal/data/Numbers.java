@@ -1,9 +1,11 @@
 package dev.sluice.embedded.internal.data;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class Numbers {
 
 	private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
+
+	private static final Pattern SIZE = Pattern.compile("(\\d{1,18})([kmg]?)(b?)", Pattern.CASE_INSENSITIVE);
 
 	private Numbers() {
 	}
@@ -53,13 +57,24 @@ public final class Numbers {
 		};
 	}
 
+	/** Reads a size as redis.conf has them: 1k is 1000 bytes and 1kb is 1024. */
+	public static @Nullable Long parseSize(String text) {
+		Matcher size = SIZE.matcher(text);
+		if (!size.matches()) {
+			return null;
+		}
+		int power = size.group(2).isEmpty() ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+		BigInteger unit = BigInteger.valueOf(size.group(3).isEmpty() ? 1000 : 1024).pow(power);
+		return unit.multiply(new BigInteger(size.group(1))).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+	}
+
 	/** Writes the shortest text that reads back as the same number. */
 	public static String format(double value) {
 		if (!Double.isFinite(value)) {
 			return Double.isNaN(value) ? "nan" : (value > 0) ? "inf" : "-inf";
 		}
 		if (value == Math.rint(value) && Math.abs(value) <= 0x1p62) {
-			return Long.toString((long) value);
+			return (Double.compare(value, -0.0) == 0) ? "-0" : Long.toString((long) value);
 		}
 		BigDecimal decimal = shortest(value);
 		int exponent = decimal.precision() - decimal.scale() - 1;

@@ -40,11 +40,7 @@ final class StreamNode {
 		this.appended = (int) in.number();
 		this.packedBytes = in.number();
 		this.baseNames = readStrings(in);
-		// A node is never empty
-		int size = Math.max(1, in.size());
-		for (int i = 0; i < size; i++) {
-			this.entries.add(new StreamEntry(in.id(), readStrings(in)));
-		}
+		in.fill(this.entries, (target) -> target.add(new StreamEntry(in.id(), readStrings(in))));
 	}
 
 	private static byte[][] readStrings(Snapshot.Reader in) {

@@ -59,15 +59,16 @@ public final class StreamValue implements Value {
 	}
 
 	public @Nullable StreamEntry first() {
-		return this.nodes.isEmpty() ? null : this.nodes.firstEntry().getValue().entries().get(0);
+		for (StreamNode node : this.nodes.values()) {
+			if (!node.entries().isEmpty()) {
+				return node.entries().get(0);
+			}
+		}
+		return null;
 	}
 
 	public @Nullable StreamEntry last() {
-		if (this.nodes.isEmpty()) {
-			return null;
-		}
-		List<StreamEntry> entries = this.nodes.lastEntry().getValue().entries();
-		return entries.get(entries.size() - 1);
+		return reverseRange(StreamId.MIN, StreamId.MAX, 1).stream().findFirst().orElse(null);
 	}
 
 	/** The ID of the first entry, or 0-0 when there is none. */
@@ -168,18 +169,22 @@ public final class StreamValue implements Value {
 	/** Returns the number of entries removed. */
 	public long trim(Trim trim) {
 		long before = this.length;
-		for (Iterator<StreamNode> iterator = this.nodes.values().iterator(); iterator.hasNext();) {
+		for (Iterator<StreamNode> iterator = this.nodes.values().iterator(); iterator.hasNext()
+				&& (trim.minId() != null || this.length > trim.maxLength());) {
 			StreamNode node = iterator.next();
 			int size = node.entries().size();
 			boolean whole = trim.allows(node.lastId(), this.length - size);
-			if ((trim.limit() > 0 && before - this.length + size > trim.limit()) || (trim.approximate() && !whole)) {
+			if ((trim.limit() > 0 && before - this.length + size > trim.limit())
+					|| (trim.takesOnlyWholeNodes() && !whole)) {
 				break;
 			}
 			boolean exhausted = trimWithin(node, trim);
-			if (node.entries().isEmpty()) {
+			// Redis keeps a node that MINID empties if a deleted entry in it lies past
+			// the ID
+			if (node.entries().isEmpty() && (whole || trim.policy() != ReferencePolicy.KEEPREF)) {
 				iterator.remove();
 			}
-			if (!exhausted) {
+			if (!exhausted || (trim.approximate() && !whole)) {
 				break;
 			}
 		}

@@ -29,6 +29,11 @@ public final class StringValue implements Value {
 		return Arrays.copyOfRange(this.buffer, from, to);
 	}
 
+	/** The byte at the index, or 0 past the end. */
+	public byte byteAt(int index) {
+		return (index < this.length) ? this.buffer[index] : 0;
+	}
+
 	public int length() {
 		return this.length;
 	}

@@ -24,7 +24,7 @@ public final class BlockedCalls {
 
 	private final Map<Session, Blocked> blocked = new LinkedHashMap<>();
 
-	private final Interests<DatabaseKey> waiting = new Interests<>();
+	private final Interests<DatabaseKey> waiting = new Interests<>(DatabaseKey::length);
 
 	private final Set<DatabaseKey> ready = new LinkedHashSet<>();
 
@@ -66,6 +66,10 @@ public final class BlockedCalls {
 		}
 		session.transport().wake();
 		return true;
+	}
+
+	long memoryOf(Session session) {
+		return this.waiting.memoryOf(session);
 	}
 
 	void add(Call call, Wait wait) {

@@ -222,6 +222,11 @@ public final class Call {
 		}
 	}
 
+	/** A script reads the replies to its commands itself. */
+	public boolean isFromScript() {
+		return !this.reply.equals(this.session.reply());
+	}
+
 	public boolean mayBlock() {
 		return this.mayBlock;
 	}

@@ -34,6 +34,11 @@ public final class CommandException extends RuntimeException {
 		return new CommandException("WRONGTYPE Operation against a key holding the wrong kind of value");
 	}
 
+	public static CommandException discarded(CommandException cause) {
+		return new CommandException(
+				"EXECABORT Transaction discarded because of: " + cause.text.replaceFirst("^ERR ", ""));
+	}
+
 	public static CommandException outOfMemory() {
 		return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
 	}

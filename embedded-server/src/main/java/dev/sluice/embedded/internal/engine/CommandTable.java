@@ -35,11 +35,23 @@ public final class CommandTable {
 			this.commands.put(name, command);
 			return command;
 		}
-		// Its arity keeps a bare container from ever running
-		Command container = this.commands.computeIfAbsent(name.substring(0, bar),
-				(key) -> new Command(key, -2, handler));
+
+		Command container = this.commands.computeIfAbsent(name.substring(0, bar), CommandTable::container);
 		container.subcommands().put(name.substring(bar + 1), command);
 		return command;
+	}
+
+	private static Command container(String name) {
+		Command container = new Command(name, -2, (call) -> {
+			throw CommandException.arity(name);
+		});
+		container.subcommands().put("help", new Command(name + "|help", 2, (call) -> {
+			call.reply().array(container.subcommands().size());
+			container.subcommands()
+				.keySet()
+				.forEach((word) -> call.reply().status((name + " " + word).toUpperCase(Locale.ROOT)));
+		}));
+		return container;
 	}
 
 	/** Adds a command that reads the key in its first argument. */

@@ -4,4 +4,9 @@ import dev.sluice.embedded.internal.data.Bytes;
 
 /** A key together with the number of its database. */
 record DatabaseKey(int database, Bytes key) {
+
+	int length() {
+		return this.key.length();
+	}
+
 }

@@ -119,6 +119,14 @@ public final class Engine {
 		return usedMemory() - MEMORY_OVERDRAFT > this.configuration.memoryLimit();
 	}
 
+	/**
+	 * The heap taken by what a client has queued, watched, subscribed to or waits for.
+	 */
+	public long memoryOf(Session session) {
+		return session.transaction().memory() + this.watches.memoryOf(session) + this.subscriptions.memoryOf(session)
+				+ this.blocked.memoryOf(session);
+	}
+
 	public Session connect(Transport transport, Reply reply) {
 		this.clock.tick();
 		Session session = new Session(++this.lastSessionId, transport, reply, this.clock.millis());
@@ -168,6 +176,11 @@ public final class Engine {
 		CommandException refusal = refusal(session, command, request.length);
 		if (refusal != null) {
 			this.statistics.rejected(command);
+			if (command.name().equals("exec")) {
+				session.transaction().end();
+				this.watches.release(session);
+				throw CommandException.discarded(refusal);
+			}
 			throw refusal;
 		}
 		return new Call(this, session, command, request, session.reply());

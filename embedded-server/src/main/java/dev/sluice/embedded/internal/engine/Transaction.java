@@ -27,7 +27,7 @@ public final class Transaction {
 		return this.queued.size();
 	}
 
-	public long memory() {
+	long memory() {
 		return this.memory;
 	}
 

@@ -8,7 +8,7 @@ import dev.sluice.embedded.internal.data.Bytes;
 /** The keys under WATCH, and the sessions whose keys have changed since. */
 public final class Watches {
 
-	private final Interests<DatabaseKey> watched = new Interests<>();
+	private final Interests<DatabaseKey> watched = new Interests<>(DatabaseKey::length);
 
 	private final Set<Session> disturbed = new HashSet<>();
 
@@ -20,6 +20,10 @@ public final class Watches {
 	public boolean release(Session session) {
 		this.watched.removeAll(session);
 		return !this.disturbed.remove(session);
+	}
+
+	long memoryOf(Session session) {
+		return this.watched.memoryOf(session);
 	}
 
 	void changed(int database, Bytes key) {

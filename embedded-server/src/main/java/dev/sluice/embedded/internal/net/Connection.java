@@ -28,7 +28,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Transport
 	/** With this much unread by the client, its requests wait. */
 	static final int MAX_UNREAD_BYTES = 32 * 1024 * 1024;
 
-	/** With this much waiting or queued in a transaction, the client is cut off. */
+	/**
+	 * With this much waiting, queued, watched or subscribed to, the client is cut off.
+	 */
 	static final int MAX_INPUT_BYTES = RequestDecoder.MAX_REQUEST_BYTES + 1024 * 1024;
 
 	private static final int WRITE_CHUNK_BYTES = 64 * 1024;
@@ -133,8 +135,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Transport
 			this.input.release();
 			this.input = Unpooled.EMPTY_BUFFER;
 		}
-		if (this.input.readableBytes() + this.session.transaction().memory() > MAX_INPUT_BYTES) {
-			refuse("ERR Protocol error: more than " + MAX_INPUT_BYTES + " bytes of requests are waiting");
+		if (this.input.readableBytes() + this.engine.memoryOf(this.session) > MAX_INPUT_BYTES) {
+			refuse("ERR Protocol error: more than " + MAX_INPUT_BYTES + " bytes are held for this client");
 		}
 	}
 
@@ -163,7 +165,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Transport
 	}
 
 	long bufferedBytes() {
-		return this.input.readableBytes() + this.decoder.heldBytes() + this.session.transaction().memory() + unread();
+		return this.input.readableBytes() + this.decoder.heldBytes() + this.engine.memoryOf(this.session) + unread();
 	}
 
 	private long unread() {

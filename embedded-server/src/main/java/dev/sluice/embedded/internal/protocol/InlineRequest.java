@@ -24,6 +24,10 @@ final class InlineRequest {
 				words.add(word(line));
 			}
 		}
+		// A web page can make a browser send this to loopback, with commands in the body
+		if (!words.isEmpty() && new String(words.get(0), StandardCharsets.ISO_8859_1).matches("(?i)POST|Host:")) {
+			throw new ProtocolException("this is not an HTTP server");
+		}
 		return words.toArray(byte[][]::new);
 	}
 

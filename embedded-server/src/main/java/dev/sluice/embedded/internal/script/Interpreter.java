@@ -45,6 +45,7 @@ final class Interpreter {
 		LuaTable names = new LuaTable();
 		new StandardLibrary(this.supervisor).install(names);
 		new MathLibrary().install(names);
+		names.set("cjson", new JsonLibrary(this.supervisor).create());
 		names.set("redis", redis(dialect));
 		if (dialect.isValkey()) {
 			names.set("server", names.get("redis"));
@@ -97,7 +98,8 @@ final class Interpreter {
 			text = value.rawget("err").isstring() ? Values.text(value.rawget("err")) : "ERR unknown error";
 		}
 		return new CommandException(
-				text + " script: " + run.script().sha() + ", on @" + Script.CHUNK_NAME + ":" + error.line() + ".");
+				text + " script: " + (run.call().dialect().isValkey() ? "" : run.script().sha() + ", ") + "on @"
+						+ Script.CHUNK_NAME + ":" + error.line() + ".");
 	}
 
 	private static LuaValue list(Call call, int from, int to) {

@@ -1,8 +1,8 @@
 package dev.sluice.embedded.internal.script;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.BiPredicate;
 
 import org.luaj.vm2.Globals;
 import org.luaj.vm2.LuaError;
@@ -14,8 +14,8 @@ import org.luaj.vm2.lib.StringLib;
 import org.luaj.vm2.lib.TableLib;
 
 /**
- * Lua 5.1's base, string, table and math libraries: LuaJ's functions where they are right
- * and harmless, and replacements for the rest. Only what is named here can be reached.
+ * Lua 5.1's base, string and table libraries: LuaJ's functions where they are right and
+ * harmless, and replacements for the rest. Only what is named here can be reached.
  */
 final class StandardLibrary {
 
@@ -46,7 +46,7 @@ final class StandardLibrary {
 				? Values.checkString(in.arg1()) : this.luaj.get("tostring").invoke(in)));
 		globals.set("tonumber", Values.function((in) -> (in.optint(2, 10) == 10) ? Values.toNumber(in.checkvalue(1))
 				: this.luaj.get("tonumber").invoke(in)));
-		globals.set("string", strings());
+		globals.set("string", new StringLibrary(this.supervisor).create(this.luaj.get("string")));
 		globals.set("table", tables());
 	}
 
@@ -92,30 +92,10 @@ final class StandardLibrary {
 		return LuaValue.varargsOf(values);
 	}
 
-	private LuaValue strings() {
-		LuaTable string = new LuaTable();
-		for (String name : List.of("byte", "char", "len", "lower", "upper", "reverse", "sub", "find", "match", "gmatch",
-				"gsub")) {
-			LuaValue function = this.luaj.get("string").get(name);
-			string.set(name, Values.function((in) -> {
-				Varargs out = function.invoke(LuaValue.varargsOf(Values.checkString(in.arg1()), in.subargs(2)));
-				this.supervisor.allocate((out.arg1().type() == LuaValue.TSTRING) ? out.arg1().length() : 0);
-				return out;
-			}));
-		}
-		string.set("format", Values.function((in) -> Values.string(Printf.format(in, this.supervisor::allocate))));
-		string.set("rep", Values.function((in) -> {
-			String text = Values.text(in.arg1());
-			int times = Math.max(0, in.checkint(2));
-			this.supervisor.allocate((long) text.length() * times);
-			return Values.string(text.repeat(times));
-		}));
-		return new ReadOnlyTable(string, null);
-	}
-
 	private LuaValue tables() {
 		LuaTable table = new LuaTable();
-		copy(this.luaj.get("table"), table, "remove", "sort");
+		copy(this.luaj.get("table"), table, "remove");
+		table.set("sort", Values.function(this::sort));
 		LuaValue insert = this.luaj.get("table").get("insert");
 		table.set("insert", Values.function((in) -> {
 			this.supervisor.allocate(24);
@@ -129,6 +109,21 @@ final class StandardLibrary {
 					.reduce(0, Math::max))));
 		table.set("concat", Values.function(this::concat));
 		return new ReadOnlyTable(table, null);
+	}
+
+	// LuaJ's sort misses the elements that are not in the table's array part
+	private Varargs sort(Varargs in) {
+		LuaTable table = in.checktable(1);
+		LuaValue[] values = new LuaValue[table.rawlen()];
+		Arrays.setAll(values, (i) -> table.rawget(i + 1));
+		BiPredicate<LuaValue, LuaValue> less = in.isnil(2) ? LuaValue::lt_b
+				: (a, b) -> in.arg(2).call(a, b).toboolean();
+		this.supervisor.checkTime();
+		Arrays.sort(values, (a, b) -> less.test(a, b) ? -1 : less.test(b, a) ? 1 : 0);
+		for (int i = 0; i < values.length; i++) {
+			table.rawset(i + 1, values[i]);
+		}
+		return LuaValue.NONE;
 	}
 
 	private Varargs concat(Varargs in) {

@@ -35,11 +35,15 @@ final class Supervisor extends DebugLib {
 
 	private int steps;
 
+	private int currentLine;
+
+	/** A time limit of zero is none. */
 	void start(long timeLimitMillis, long memoryLimit) {
 		this.frames.clear();
 		this.timeLimit = timeLimitMillis;
 		this.deadline = System.nanoTime()
-				+ Math.min(TimeUnit.MILLISECONDS.toNanos(timeLimitMillis), Long.MAX_VALUE / 2);
+				+ Math.min(TimeUnit.MILLISECONDS.toNanos((timeLimitMillis > 0) ? timeLimitMillis : Long.MAX_VALUE),
+						Long.MAX_VALUE / 2);
 		this.memoryLimit = memoryLimit;
 		this.allocated = 0;
 
@@ -72,8 +76,9 @@ final class Supervisor extends DebugLib {
 	 * The line that the function so many levels up is running. Level 1 is the innermost.
 	 */
 	int line(int level) {
-		if (level > this.frames.size()) {
-			return 1;
+		// A function that ends in a tail call has left the stack before that call runs
+		if (level == 1 || level > this.frames.size()) {
+			return this.currentLine;
 		}
 		Frame frame = this.frames.get(this.frames.size() - level);
 		return frame.prototype.lineinfo[frame.pc];
@@ -97,13 +102,14 @@ final class Supervisor extends DebugLib {
 		step();
 		Frame frame = this.frames.get(this.frames.size() - 1);
 		frame.pc = pc;
+		this.currentLine = frame.prototype.lineinfo[pc];
 		int instruction = frame.prototype.code[pc];
 		switch (Lua.GET_OPCODE(instruction)) {
 			case Lua.OP_CONCAT -> prepareConcat(frame.stack, Lua.GETARG_B(instruction), Lua.GETARG_C(instruction));
 			case Lua.OP_NEWTABLE, Lua.OP_CLOSURE -> allocate(64);
 			case Lua.OP_SETTABLE -> allocate(24);
 			case Lua.OP_SETLIST -> allocate(8L * Math.max(Lua.GETARG_B(instruction), top));
-			case Lua.OP_VARARG -> checkTime();
+
 			default -> {
 			}
 		}

@@ -30,6 +30,7 @@ final class AppendCommands {
 				? stream.idempotency().find(producer, request.idempotencyKey(), call.now()) : null;
 		if (original != null) {
 			stream.idempotency().countDuplicate();
+			call.db().resized(call.bytes(1));
 			Streams.id(call.reply(), original);
 			return;
 		}
@@ -105,10 +106,10 @@ final class AppendCommands {
 	}
 
 	static void xidmprecord(Call call) {
-		StreamValue stream = Streams.require(call, 1);
 		StreamId id = Ids.strict(call, 4);
 		refuseIf(call.raw(2).length == 0, "producer ID must be non-empty");
 		refuseIf(call.raw(3).length == 0, "idempotent ID must be non-empty");
+		StreamValue stream = Streams.require(call, 1);
 		refuseIf(stream.get(id) == null, "No such message in stream");
 		StreamId recorded = stream.idempotency().find(call.bytes(2), call.bytes(3), call.now());
 		refuseIf(recorded != null && !recorded.equals(id),

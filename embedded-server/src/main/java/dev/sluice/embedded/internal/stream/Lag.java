@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works out how far groups are behind in a stream, from its counters alone. Where deleted
- * entries make that impossible, the answer is {@link ConsumerGroup#UNKNOWN}. Redis 8
- * allows for trimming in cases where Redis 7.2 and Valkey do not.
+ * entries make that impossible, the answer is {@link ConsumerGroup#UNKNOWN}. Redis allows
+ * for trimming in cases where Valkey does not.
  */
 final class Lag {
 
@@ -21,7 +21,7 @@ final class Lag {
 
 	Lag(StreamValue stream, Dialect dialect) {
 		this.stream = stream;
-		this.allowsForTrimming = dialect.since(8, 0);
+		this.allowsForTrimming = !dialect.isValkey();
 		this.firstId = stream.firstId();
 	}
 
@@ -60,7 +60,7 @@ final class Lag {
 		if (added == 0 || id.equals(last) || (this.stream.length() == 0 && id.isBefore(last))) {
 			return added;
 		}
-		if (this.allowsForTrimming && !id.equals(StreamId.MIN) && id.isBefore(deleted)) {
+		if (!id.equals(StreamId.MIN) && id.isBefore(deleted)) {
 			return ConsumerGroup.UNKNOWN;
 		}
 		if (id.isAfter(last) || id.isAfter(this.firstId) || !deleted.isBefore(this.firstId)) {

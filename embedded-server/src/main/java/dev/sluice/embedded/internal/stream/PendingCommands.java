@@ -127,6 +127,9 @@ final class PendingCommands {
 				}
 				else if (option.equals("IDS") && i + 1 < call.size()) {
 					count = call.atLeast(++i, 1, "numids must be a positive integer");
+					if (count > Integer.MAX_VALUE) {
+						throw CommandException.err("numids must be a positive integer");
+					}
 					first = i + 1;
 					if (count > call.size() - first) {
 						throw CommandException.err("number of IDs doesn't match numids");

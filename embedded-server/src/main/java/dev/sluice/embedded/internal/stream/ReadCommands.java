@@ -79,7 +79,8 @@ final class ReadCommands {
 		StreamId cursor = (stream != null) ? stream.lastId() : StreamId.MIN;
 		if (lastEntry) {
 			StreamEntry last = (stream != null) ? stream.last() : null;
-			cursor = (last != null) ? last.id().previous() : StreamId.MIN;
+			// Valkey looks for the last ID that was added, even if its entry is gone
+			cursor = (last == null) ? StreamId.MIN : (call.dialect().isValkey() ? cursor : last.id()).previous();
 		}
 		call.rewrite(index, cursor.toString());
 		return cursor;

@@ -5,6 +5,7 @@ import java.util.List;
 import dev.sluice.embedded.internal.data.Bytes;
 import dev.sluice.embedded.internal.engine.Call;
 import dev.sluice.embedded.internal.engine.CommandException;
+import dev.sluice.embedded.internal.engine.Dialect;
 
 /**
  * The arguments of XREAD and XREADGROUP. A cap that was not given is the largest long,
@@ -35,7 +36,7 @@ record ReadOptions(long count, long maxCount, long maxSize, long block, long cla
 				case "COUNT" -> count = call.integer(++index);
 				case "MAXCOUNT" -> maxCount = positive(call, ++index, option);
 				case "MAXSIZE" -> maxSize = positive(call, ++index, option);
-				case "BLOCK" -> block = call.timeoutMillis(++index);
+				case "BLOCK" -> block = timeout(call, ++index);
 				case "CLAIM" -> claim = minIdle(call, ++index);
 				case "NOACK" -> noAck = true;
 				default -> {
@@ -69,6 +70,13 @@ record ReadOptions(long count, long maxCount, long maxSize, long block, long cla
 			case "MAXCOUNT", "MAXSIZE" -> following >= 1 && call.dialect().since(8, 10);
 			default -> false;
 		};
+	}
+
+	private static long timeout(Call call, int index) {
+		if (call.isFromScript() && call.dialect() == Dialect.REDIS_7_2) {
+			throw CommandException.err(call.text(0) + " command is not allowed with BLOCK option from scripts");
+		}
+		return call.timeoutMillis(index);
 	}
 
 	private static long positive(Call call, int index, String option) {

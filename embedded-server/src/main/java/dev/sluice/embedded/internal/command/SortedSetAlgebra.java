@@ -1,0 +1,133 @@
+package dev.sluice.embedded.internal.command;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleBinaryOperator;
+
+import dev.sluice.embedded.internal.data.Numbers;
+import dev.sluice.embedded.internal.data.ScanMap;
+import dev.sluice.embedded.internal.data.SetValue;
+import dev.sluice.embedded.internal.data.SortedSetValue;
+import dev.sluice.embedded.internal.data.Value;
+import dev.sluice.embedded.internal.engine.Call;
+import dev.sluice.embedded.internal.engine.CommandException;
+import dev.sluice.embedded.internal.engine.CommandTable;
+
+/** Unions, intersections and differences of sorted sets. A plain set has scores of 1. */
+final class SortedSetAlgebra {
+
+	private final Call call;
+
+	private final Operation operation;
+
+	private final List<ScanMap<?>> inputs = new ArrayList<>();
+
+	private final double[] weights;
+
+	private DoubleBinaryOperator aggregate = Double::sum;
+
+	private boolean withScores;
+
+	private SortedSetAlgebra(Call call, Operation operation, boolean stores) {
+		this.call = call;
+		this.operation = operation;
+		int first = stores ? 3 : 2;
+		long keys = call.integer(first - 1);
+		if (keys < 1) {
+			throw CommandException.err("at least 1 input key is needed for '" + call.command().name() + "' command");
+		}
+		if (keys > call.size() - first) {
+			throw CommandException.syntax();
+		}
+		for (int i = first; i < first + keys; i++) {
+			this.inputs.add((call.find(i, Value.class) instanceof SetValue set) ? set.members()
+					: call.findOrEmpty(i, SortedSetValue.class, SortedSetValue::new).scores());
+		}
+		this.weights = new double[this.inputs.size()];
+		Arrays.fill(this.weights, 1);
+		readOptions(first + this.inputs.size(), stores);
+	}
+
+	static void register(CommandTable table) {
+		for (Operation operation : Operation.values()) {
+			String name = "z" + operation.name().toLowerCase(Locale.ROOT);
+			table.read(name, -3, (call) -> {
+				SortedSetAlgebra algebra = new SortedSetAlgebra(call, operation, false);
+				SortedSetValue result = algebra.compute();
+				Replies.members(call.reply(), result.range(0, result.size()), algebra.withScores);
+			}).keys(0, 0, 0);
+			table.grow(name + "store", -4, (call) -> {
+				SortedSetValue result = new SortedSetAlgebra(call, operation, true).compute();
+				call.store(1, result);
+				call.reply().integer(result.size());
+			});
+		}
+	}
+
+	private void readOptions(int from, boolean stores) {
+		for (int i = from; i < this.call.size(); i++) {
+			String option = this.call.option(i);
+			boolean weighs = this.operation != Operation.DIFF;
+			if (weighs && option.equals("WEIGHTS") && i + this.weights.length < this.call.size()) {
+				for (int input = 0; input < this.weights.length; input++) {
+					this.weights[input] = Numbers.parseDouble(this.call.text(++i));
+					if (Double.isNaN(this.weights[input])) {
+						throw CommandException.err("weight value is not a float");
+					}
+				}
+			}
+			else if (weighs && option.equals("AGGREGATE")) {
+				this.aggregate = switch (this.call.option(++i)) {
+					case "SUM" -> Double::sum;
+					case "MIN" -> Math::min;
+					case "MAX" -> Math::max;
+					default -> throw CommandException.syntax();
+				};
+			}
+			else if (!stores && option.equals("WITHSCORES")) {
+				this.withScores = true;
+			}
+			else {
+				throw CommandException.syntax();
+			}
+		}
+	}
+
+	private SortedSetValue compute() {
+		SortedSetValue result = new SortedSetValue();
+		for (int i = 0; i < this.inputs.size(); i++) {
+			ScanMap<?> input = this.inputs.get(i);
+			double weight = this.weights[i];
+			boolean adds = i == 0 || this.operation == Operation.UNION;
+			if (!adds) {
+				boolean keepsCommon = this.operation == Operation.INTER;
+				result.scores()
+					.keys()
+					.stream()
+					.filter((name) -> (input.get(name) != null) != keepsCommon)
+					.forEach(result::remove);
+			}
+			input.forEach((name, value) -> {
+				double score = orZero(weight * ((value instanceof Double own) ? own : 1));
+				Double earlier = result.scores().get(name);
+				if (earlier != null || adds) {
+					result.put(name, (earlier != null) ? orZero(this.aggregate.applyAsDouble(earlier, score)) : score);
+				}
+			});
+		}
+		return result;
+	}
+
+	private static double orZero(double score) {
+		return Double.isNaN(score) ? 0 : score;
+	}
+
+	private enum Operation {
+
+		UNION, INTER, DIFF
+
+	}
+
+}
