@@ -1,0 +1,36 @@
+package dev.sluice.test;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+import dev.sluice.embedded.ServerProfile;
+
+import org.springframework.boot.test.context.PropertyMapping;
+import org.springframework.test.context.TestPropertySource;
+
+/**
+ * Runs a Spring Boot test on the embedded server, whatever connection the application
+ * configures. Each application context gets a server of its own.
+ *
+ * @see StreamTester
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+@PropertyMapping("sluice.embedded")
+// Boot turns TLS on for a rediss:// URL even where the address comes from elsewhere
+@TestPropertySource(properties = { "sluice.embedded.enabled=true", "spring.data.redis.url=" })
+public @interface EmbeddedStreams {
+
+	/** The server to imitate. */
+	ServerProfile profile() default ServerProfile.REDIS_8_10;
+
+	/** The loopback port. The default is a free one, so that contexts never clash. */
+	int port() default 0;
+
+}

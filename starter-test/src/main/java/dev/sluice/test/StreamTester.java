@@ -1,0 +1,126 @@
+package dev.sluice.test;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+import dev.sluice.ListenerState;
+import dev.sluice.admin.DeadLetter;
+import dev.sluice.admin.EntryRange;
+import dev.sluice.admin.StreamAdmin;
+import dev.sluice.embedded.EmbeddedStreamServer;
+import dev.sluice.embedded.ServerFaults;
+import dev.sluice.listener.ListenerHandle;
+import dev.sluice.listener.StreamListenerRegistry;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.messaging.Message;
+import org.springframework.util.Assert;
+
+/**
+ * Waits for groups and looks into streams, for a test that injects it. Time, faults and
+ * {@link #reset()} need the embedded server; the rest works on any. A wait that times out
+ * throws an {@link AssertionError} that shows the state of the group.
+ */
+public final class StreamTester {
+
+	private final StreamAdmin admin;
+
+	private final StreamListenerRegistry registry;
+
+	private final @Nullable EmbeddedStreamServer server;
+
+	private final GroupWaiter waiter;
+
+	StreamTester(StreamAdmin admin, StreamListenerRegistry registry, @Nullable EmbeddedStreamServer server,
+			Duration timeout) {
+		this.admin = admin;
+		this.registry = registry;
+		this.server = server;
+		this.waiter = new GroupWaiter(admin, registry, timeout);
+	}
+
+	/** Returns a tester whose waits give up after this time, in place of ten seconds. */
+	public StreamTester withTimeout(Duration timeout) {
+		Assert.isTrue(!timeout.isNegative(), "The timeout must not be negative");
+		return new StreamTester(this.admin, this.registry, this.server, timeout);
+	}
+
+	/**
+	 * Waits until a group has acknowledged or dead-lettered every entry of a stream: in
+	 * every partition, with no retry waiting and no redriven entry left. With
+	 * {@code ack-mode: none} that is as soon as the entries are read.
+	 */
+	public void awaitHandled(String stream, String group) {
+		this.waiter.awaitHandled(List.of(new GroupWaiter.Group(stream, group)));
+	}
+
+	/**
+	 * Waits as {@link #awaitHandled(String, String)} does for the groups of all listeners
+	 * that are not stopped, and so also for what their handlers send to each other.
+	 * Broadcast listeners and those of dead letters are left out.
+	 */
+	public void awaitAllHandled() {
+		this.waiter.awaitHandled(this.waiter.activeGroups());
+	}
+
+	/**
+	 * Waits until at least one entry of a group waits for a retry and no handler is
+	 * running, which is the moment for {@link #advanceTime(Duration)}.
+	 */
+	public void awaitRetry(String stream, String group) {
+		this.waiter.awaitRetry(new GroupWaiter.Group(stream, group));
+	}
+
+	/** Returns the payloads that a stream holds, oldest first. */
+	public <T> List<T> sent(String stream, Class<T> type) {
+		return sentMessages(stream, type).stream().map(Message::getPayload).toList();
+	}
+
+	/** Returns the entries that a stream holds, with their headers, oldest first. */
+	public <T> List<Message<T>> sentMessages(String stream, Class<T> type) {
+		return this.admin.read(stream, EntryRange.all(), type).toList();
+	}
+
+	/** Returns the dead letters of a group, oldest first. */
+	public List<DeadLetter> deadLetters(String stream, String group) {
+		return this.admin.deadLetters(stream, group, EntryRange.all()).toList();
+	}
+
+	/**
+	 * Moves the server's clock forward, so that leases run out and retries and scheduled
+	 * sends fall due.
+	 */
+	public void advanceTime(Duration duration) {
+		embedded().advanceTime(duration);
+	}
+
+	/** Returns the controls that make the server misbehave. */
+	public ServerFaults faults() {
+		return embedded().faults();
+	}
+
+	/**
+	 * Clears all faults, lets running handlers finish, removes all data, and starts again
+	 * the listeners that were not stopped.
+	 */
+	public void reset() {
+		EmbeddedStreamServer server = embedded();
+		server.faults().clear();
+		List<ListenerHandle> active = this.registry.listeners()
+			.stream()
+			.filter((listener) -> listener.state() != ListenerState.STOPPED)
+			.toList();
+		active.forEach(ListenerHandle::resume);
+		active.stream().map(ListenerHandle::stop).toList().forEach(CompletableFuture::join);
+		server.reset();
+		active.stream().map(ListenerHandle::start).toList().forEach(CompletableFuture::join);
+	}
+
+	private EmbeddedStreamServer embedded() {
+		Assert.state(this.server != null,
+				"This needs the embedded server, and the application uses another: add @EmbeddedStreams to the test");
+		return this.server;
+	}
+
+}

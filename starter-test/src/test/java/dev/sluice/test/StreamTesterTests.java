@@ -1,0 +1,183 @@
+package dev.sluice.test;
+
+import java.time.Duration;
+import java.util.stream.IntStream;
+
+import dev.sluice.EntryId;
+import dev.sluice.SendOptions;
+import dev.sluice.StreamTemplate;
+import dev.sluice.admin.StreamAdmin;
+import dev.sluice.embedded.EmbeddedStreamServer;
+import dev.sluice.embedded.ServerProfile;
+import dev.sluice.listener.StreamListenerRegistry;
+import dev.sluice.test.Shop.Invoice;
+import dev.sluice.test.Shop.Order;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.data.redis.connection.stream.Consumer;
+import org.springframework.data.redis.connection.stream.ReadOffset;
+import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.core.StringRedisTemplate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+@SpringBootTest(properties = { "spring.data.redis.url=rediss://127.0.0.1:1", "sluice.embedded.enabled=false",
+		"sluice.streams.orders.partitions=4" })
+@EmbeddedStreams(profile = ServerProfile.VALKEY_9)
+class StreamTesterTests {
+
+	@Autowired
+	private StreamTemplate streams;
+
+	@Autowired
+	private StreamTester tester;
+
+	@Autowired
+	private StreamAdmin admin;
+
+	@Autowired
+	private StreamListenerRegistry registry;
+
+	@Autowired
+	private Shop shop;
+
+	@BeforeEach
+	void reset() {
+		this.tester.reset();
+		this.shop.booked.clear();
+		this.shop.mended = false;
+	}
+
+	@Test
+	void theAnnotationOverrulesTheApplicationsConnection(@Autowired EmbeddedStreamServer server,
+			@Autowired StringRedisTemplate redis) {
+		assertThat(server.profile()).isEqualTo(ServerProfile.VALKEY_9);
+		this.streams.send("notes", "one");
+		assertThat(redis.opsForStream().size("notes")).isOne();
+	}
+
+	@Test
+	void anOrderIsBilled() {
+		this.streams.send("orders", new Order("A-22", 0));
+		this.tester.awaitHandled("orders", "billing");
+		assertThat(this.tester.sent("invoices", Invoice.class)).containsExactly(new Invoice("A-22"));
+	}
+
+	@Test
+	void aFailedPaymentIsRetriedAfterFiveMinutes() {
+		this.streams.send("orders", new Order("A-22", 1));
+		this.tester.awaitRetry("orders", "billing");
+		this.tester.advanceTime(Duration.ofMinutes(6));
+		this.tester.awaitHandled("orders", "billing");
+		assertThat(this.tester.sent("invoices", Invoice.class)).hasSize(1);
+	}
+
+	@Test
+	void waitingForAllCoversEveryPartitionAndLaterStages() {
+		this.streams.sendAll("orders", IntStream.range(0, 200).mapToObj((i) -> new Order("S" + i, 0)).toList(),
+				(order) -> SendOptions.defaults().withKey(order.sku()));
+		this.tester.awaitAllHandled();
+		assertThat(this.shop.booked).hasSize(200);
+	}
+
+	@Test
+	void sentMessagesHaveTheirHeaders() {
+		this.streams.send("notes", "one", SendOptions.defaults().withHeader("tenant", "7"));
+		assertThat(this.tester.sentMessages("notes", String.class)).singleElement()
+			.satisfies((message) -> assertThat(message.getHeaders()).containsEntry("tenant", "7"));
+	}
+
+	@Test
+	void aWaitingRetryIsNotHandledAndTheTimeoutShowsIt() {
+		EntryId id = this.streams.send("orders", new Order("A-22", 1));
+		this.tester.awaitRetry("orders", "billing");
+		assertNotHandled("billing", "1 waiting for a retry", id + "", "listener orders-billing is RUNNING");
+	}
+
+	@Test
+	void unreadEntriesAndAMisspeltGroupAreNotHandled() {
+		this.registry.listener("orders-billing").stop().join();
+		try {
+			this.streams.send("orders", new Order("A-22", 0));
+			assertNotHandled("billing", "1 unread", "is STOPPED");
+			assertNotHandled("biling", "no such group", "[billing]");
+		}
+		finally {
+			this.registry.listener("orders-billing").start().join();
+		}
+	}
+
+	@Test
+	void aDeadLetterIsHandledUntilItIsRedriven() {
+		this.streams.send("orders", new Order("A-22", 2));
+		this.tester.awaitRetry("orders", "billing");
+		this.tester.advanceTime(Duration.ofMinutes(6));
+		this.tester.awaitHandled("orders", "billing");
+		assertThat(this.tester.deadLetters("orders", "billing")).singleElement().satisfies((letter) -> {
+			assertThat(letter.payload(Order.class).sku()).isEqualTo("A-22");
+			assertThat(letter.cause()).contains("Payment declined");
+		});
+		this.registry.listener("orders-billing").stop().join();
+		try {
+			this.admin.redriveAll("orders", "billing");
+			assertNotHandled("billing", "0 dead letters");
+		}
+		finally {
+			this.shop.mended = true;
+			this.registry.listener("orders-billing").start().join();
+		}
+		this.tester.awaitAllHandled();
+		assertThat(this.shop.booked).hasSize(1);
+	}
+
+	@Test
+	@SuppressWarnings("unchecked")
+	void advancingTimeEndsTheLeaseOfAnInstanceThatIsGone(@Autowired StringRedisTemplate redis) {
+		this.registry.listener("invoices-accounts").stop().join();
+		this.streams.send("invoices", new Invoice("A-22"));
+		redis.opsForStream()
+			.read(Consumer.from("accounts", "gone"), StreamOffset.create("invoices", ReadOffset.lastConsumed()));
+		this.registry.listener("invoices-accounts").start().join();
+		this.tester.advanceTime(Duration.ofSeconds(31));
+		this.tester.awaitHandled("invoices", "accounts");
+		assertThat(this.shop.booked).hasSize(1);
+	}
+
+	@Test
+	void waitingOutlastsAnOutage() {
+		this.streams.send("orders", new Order("A-22", 0));
+		this.tester.faults().goDownFor(Duration.ofMillis(300));
+		this.tester.withTimeout(Duration.ofSeconds(30)).awaitAllHandled();
+		assertThat(this.shop.booked).contains(new Invoice("A-22"));
+	}
+
+	@Test
+	void aResetRemovesDataRetriesAndFaultsAndListenersGoOn() {
+		this.streams.send("orders", new Order("old", 1));
+		this.tester.awaitRetry("orders", "billing");
+		this.tester.faults().goDownFor(Duration.ofHours(1));
+		this.tester.reset();
+		this.streams.send("orders", new Order("new", 0));
+		this.tester.awaitAllHandled();
+		assertThat(this.tester.sent("orders", Order.class)).containsExactly(new Order("new", 0));
+		assertThat(this.shop.booked).containsExactly(new Invoice("new"));
+	}
+
+	@Test
+	void aServerThatIsNotTheEmbeddedOneIsNeverReset() {
+		StreamTester elsewhere = new StreamTester(this.admin, this.registry, null, Duration.ZERO);
+		assertThatIllegalStateException().isThrownBy(elsewhere::reset).withMessageContaining("@EmbeddedStreams");
+	}
+
+	private void assertNotHandled(String group, String... state) {
+		assertThatExceptionOfType(AssertionError.class)
+			.isThrownBy(() -> this.tester.withTimeout(Duration.ofMillis(100)).awaitHandled("orders", group))
+			.withMessageContainingAll(state);
+	}
+
+}
