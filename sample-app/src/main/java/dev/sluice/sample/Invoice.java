@@ -1,0 +1,4 @@
+package dev.sluice.sample;
+
+record Invoice(String customer, long cents) {
+}

@@ -1,0 +1,4 @@
+package dev.sluice.sample;
+
+record Parcel(String customer, String sku, int qty) {
+}
