@@ -60,6 +60,12 @@ final class Link implements Route {
 		return call.future;
 	}
 
+	/** Asks over a socket that is opened for this one command. */
+	static CompletableFuture<Reply> askOnce(Dialer dialer, Dialer.Locator locator, Command<Reply> command) {
+		Link link = new Link(dialer, locator);
+		return link.ask(command).whenComplete((reply, failure) -> link.close());
+	}
+
 	private synchronized Socket replace(@Nullable Socket ended) {
 		if (this.closed) {
 			throw Dialer.stopped();

@@ -116,10 +116,9 @@ final class SlotMap {
 
 	private CompletableFuture<Void> ask(Iterator<Address> witnesses) {
 		Address witness = witnesses.next();
-		Link link = new Link(this.discovery, locator(witness));
 		// Not CLUSTER SLOTS: an ACL that lets Lettuce work allows this one
-		CompletableFuture<Void> answer = link.ask(Command.of("CLUSTER").arg("NODES"))
-			.whenComplete((reply, failure) -> link.close())
+		CompletableFuture<Void> answer = Link
+			.askOnce(this.discovery, locator(witness), Command.of("CLUSTER").arg("NODES"))
 			.thenAccept((reply) -> adopt(reply.text(), witness));
 		return witnesses.hasNext() ? answer.exceptionallyCompose((failure) -> ask(witnesses)) : answer;
 	}

@@ -17,6 +17,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
@@ -52,12 +53,17 @@ final class Topology {
 			this.routes = (onLoss) -> new ClusterRoute(slots, this.data, onLoss);
 		}
 		else {
-			Dialer.Locator primary = locator((RedisURI) field(application, "redisURI"));
+			Dialer.Locator primary = locator(factory, (RedisURI) field(application, "redisURI"));
 			this.routes = (onLoss) -> new Link(this.data, primary, onLoss);
 		}
 	}
 
-	private Dialer.Locator locator(RedisURI uri) {
+	private Dialer.Locator locator(LettuceConnectionFactory factory, RedisURI uri) {
+		// The client for a list of servers has an empty URI
+		if (uri.getHost() == null && uri.getSocket() == null && uri.getSentinels().isEmpty()
+				&& field(factory, "configuration") instanceof RedisStaticMasterReplicaConfiguration list) {
+			return new ListedServers(list, factory.getClientConfiguration(), this.discovery);
+		}
 		return uri.getSentinels().isEmpty() ? Dialer.Locator.of(uri) : new Sentinels(uri, this.data, this.discovery);
 	}
 

@@ -3,11 +3,16 @@ package dev.sluice.internal.redis;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import dev.sluice.testbed.ServerBinary;
+import dev.sluice.testbed.ServerProcess;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -19,10 +24,13 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 /** Makes the clients of a test, and closes them and all else that it kept. */
 final class Clients implements AfterEachCallback {
+
+	static final Script COUNT = Script.load("test-count");
 
 	private final Deque<AutoCloseable> kept = new ArrayDeque<>();
 
@@ -39,6 +47,23 @@ final class Clients implements AfterEachCallback {
 		assertThat(failure).as("the failure").isNotNull();
 		assertThat(failure.kind()).as(failure.getMessage()).isEqualTo(kind);
 		return failure;
+	}
+
+	static List<Long> numbers(List<CompletableFuture<Reply>> futures) {
+		return futures.stream().map((future) -> reply(future).number()).toList();
+	}
+
+	static ConditionFactory eventually() {
+		return await().pollInterval(Duration.ofMillis(20))
+			.atMost(Duration.ofSeconds(60))
+			.ignoreException(RedisFailure.class);
+	}
+
+	/** Returns the number that follows a label in INFO, or 0 if the label is missing. */
+	static long info(ServerProcess server, String label) {
+		Matcher matcher = Pattern.compile("(?m)^" + label + "(\\d+)")
+			.matcher(String.valueOf(server.call("INFO", "ALL")));
+		return matcher.find() ? Long.parseLong(matcher.group(1)) : 0;
 	}
 
 	static Command<Reply> increment(String key) {

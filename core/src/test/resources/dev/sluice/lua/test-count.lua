@@ -1,0 +1,2 @@
+-- For tests: adds one to the first key.
+return redis.call('INCR', KEYS[1])
