@@ -67,8 +67,7 @@ public interface StreamTemplate {
 	/**
 	 * Stores an entry on the server, to be appended once when the server's clock has
 	 * reached a time. Any running instance that uses the stream appends it.
-	 * @param options the key, the headers, the type and the timeout apply; an idempotency
-	 * key, an explicit ID and holding until commit are refused
+	 * @param options an idempotency key and an explicit ID are refused
 	 * @throws SendException if storing it was not confirmed
 	 */
 	ScheduledSend schedule(String stream, Object payload, Instant when, SendOptions options);

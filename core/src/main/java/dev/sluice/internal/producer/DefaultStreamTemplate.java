@@ -5,59 +5,232 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 import dev.sluice.EntryId;
 import dev.sluice.ScheduledSend;
+import dev.sluice.SendAllException;
+import dev.sluice.SendException;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.internal.codec.EntryEncoder;
-import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.Schedule;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Encodes on the caller's thread, and hands the entries to the {@link Producer}. */
+import org.springframework.util.Assert;
+
+/**
+ * Encodes on the caller's thread, and hands the entries to the {@link Producer} or to the
+ * caller's transaction. Thread-safe.
+ */
 public final class DefaultStreamTemplate implements StreamTemplate {
+
+	private static final Log logger = LogFactory.getLog(DefaultStreamTemplate.class);
+
+	private static final CompletableFuture<EntryId> HELD = CompletableFuture.completedFuture(EntryId.MIN);
 
 	private final Producer producer;
 
 	private final EntryEncoder encoder;
 
+	private final ScheduledSends scheduled;
+
+	private final AtomicBoolean warnedOfTransaction = new AtomicBoolean();
+
 	public DefaultStreamTemplate(Producer producer, EntryEncoder encoder) {
 		this.producer = producer;
 		this.encoder = encoder;
+		this.scheduled = producer.scheduledSends();
 	}
 
 	@Override
 	public EntryId send(String stream, Object payload, SendOptions options) {
-		return Redis.await(sendAsync(stream, payload, options));
+		return sendAndWait(encode(stream, payload, options), null);
 	}
 
 	@Override
 	public CompletableFuture<EntryId> sendAsync(String stream, Object payload, SendOptions options) {
-		return this.producer.send(new OutgoingEntry(stream, this.encoder.encode(stream, payload, options), options));
+		PendingSend send;
+		try {
+			send = this.producer.prepare(encode(stream, payload, options), PendingSend.Caller.ASYNC, null);
+		}
+		catch (SendException ex) {
+			return CompletableFuture.failedFuture(ex);
+		}
+		if (waitsForCommit(stream, options)) {
+			HeldSends.current(this.producer).add(send);
+		}
+		else {
+			this.producer.pipeline().submit(send);
+		}
+		return send.future();
 	}
 
 	@Override
 	public <T> List<EntryId> sendAll(String stream, Collection<? extends T> payloads,
 			Function<? super T, SendOptions> options) {
-		List<CompletableFuture<EntryId>> sends = new ArrayList<>();
-		payloads.forEach((payload) -> sends.add(sendAsync(stream, payload, options.apply(payload))));
-		return sends.stream().map(Redis::await).toList();
+		checkMayWait();
+		// A mistake in the arguments is thrown before anything has left
+		List<T> entries = new ArrayList<>(payloads);
+		Assert.noNullElements(entries, "No payload may be null");
+		List<SendOptions> chosen = entries.stream().<SendOptions>map(options).toList();
+		Assert.noNullElements(chosen, "The options must not be null");
+		List<CompletableFuture<EntryId>> results = new ArrayList<>(entries.size());
+		Pipeline.Batch batch = this.producer.pipeline().batch();
+		try {
+			for (int i = 0; i < entries.size(); i++) {
+				results.add(addTo(batch, stream, entries.get(i), chosen.get(i)));
+			}
+		}
+		finally {
+			batch.flush();
+		}
+		return awaitAll(stream, results);
 	}
 
 	@Override
 	public ScheduledSend schedule(String stream, Object payload, Instant when, SendOptions options) {
-		throw new UnsupportedOperationException();
+		Duration sinceEpoch = Duration.ofSeconds(when.getEpochSecond(), when.getNano());
+		return schedule(encode(stream, payload, options), this.scheduled.due(sinceEpoch, false, options));
 	}
 
 	@Override
 	public ScheduledSend schedule(String stream, Object payload, Duration delay, SendOptions options) {
-		throw new UnsupportedOperationException();
+		return schedule(encode(stream, payload, options), this.scheduled.due(delay, true, options));
 	}
 
 	@Override
 	public boolean cancel(ScheduledSend scheduled) {
-		throw new UnsupportedOperationException();
+		checkMayWait();
+		return this.scheduled.cancel(scheduled);
+	}
+
+	private ScheduledSend schedule(OutgoingEntry outgoing, Schedule.Due due) {
+		sendAndWait(outgoing, due);
+		return ScheduledSend.of(outgoing.stream(), due.id());
+	}
+
+	private EntryId sendAndWait(OutgoingEntry outgoing, Schedule.@Nullable Due due) {
+		checkMayWait();
+		boolean held = waitsForCommit(outgoing.stream(), outgoing.options());
+		PendingSend send = this.producer.prepare(outgoing,
+				held ? PendingSend.Caller.PIPELINING : PendingSend.Caller.WAITING, due);
+		if (due != null) {
+			var unused = send.future().thenRun(() -> this.producer.pipeline().mover().wake(outgoing.stream()));
+		}
+		if (held) {
+			return await(outgoing.stream(), hold(send));
+		}
+		this.producer.pipeline().submit(send);
+		try {
+			return await(outgoing.stream(), send.future());
+		}
+		catch (SendException ex) {
+			send.abandon();
+			throw ex;
+		}
+	}
+
+	private CompletableFuture<EntryId> addTo(Pipeline.Batch batch, String stream, Object payload, SendOptions options) {
+		PendingSend send;
+		try {
+			send = this.producer.prepare(encode(stream, payload, options), PendingSend.Caller.PIPELINING, null);
+		}
+		catch (SendException ex) {
+			return CompletableFuture.failedFuture(ex);
+		}
+		if (waitsForCommit(stream, options)) {
+			return hold(send);
+		}
+		batch.add(send);
+		return send.future();
+	}
+
+	private CompletableFuture<EntryId> hold(PendingSend send) {
+		return HeldSends.current(this.producer).add(send) ? HELD : send.future();
+	}
+
+	private OutgoingEntry encode(String stream, Object payload, SendOptions options) {
+		Assert.hasText(stream, "The stream must have a name");
+		Assert.notNull(payload, "The payload must not be null");
+		try {
+			return new OutgoingEntry(stream, this.encoder.encode(stream, payload, options), options);
+		}
+		catch (RuntimeException ex) {
+			throw new SendException(stream, SendException.Outcome.NOT_WRITTEN, null, String.valueOf(ex.getMessage()),
+					ex);
+		}
+	}
+
+	private boolean waitsForCommit(String stream, SendOptions options) {
+		if (!HeldSends.inTransaction()) {
+			return false;
+		}
+		Boolean chosen = options.afterCommit();
+		if (chosen != null) {
+			return chosen;
+		}
+		boolean afterCommit = this.producer.settings().afterCommit();
+		if (!afterCommit && this.warnedOfTransaction.compareAndSet(false, true)) {
+			logger.warn("An entry is sent to stream '" + stream + "' inside a transaction: listeners may see it before "
+					+ "the commit, and a rollback does not take it back. Use StreamOutbox, or set "
+					+ "sluice.producer.after-commit=true. SendOptions.withAfterCommit(false) says that this is meant. "
+					+ "This is logged once.");
+		}
+		return afterCommit;
+	}
+
+	private static List<EntryId> awaitAll(String stream, List<CompletableFuture<EntryId>> results) {
+		EntryId[] ids = new EntryId[results.size()];
+		SortedMap<Integer, SendException> failures = new TreeMap<>();
+		// From the end, so that the thread is woken once and not for every round
+		for (int i = ids.length - 1; i >= 0; i--) {
+			try {
+				ids[i] = await(stream, results.get(i));
+			}
+			catch (SendException ex) {
+				failures.put(i, ex);
+			}
+		}
+		if (failures.isEmpty()) {
+			return List.of(ids);
+		}
+		SortedMap<Integer, EntryId> sent = new TreeMap<>();
+		IntStream.range(0, ids.length).filter((i) -> ids[i] != null).forEach((i) -> sent.put(i, ids[i]));
+		throw new SendAllException(sent, failures);
+	}
+
+	private static EntryId await(String stream, CompletableFuture<EntryId> result) {
+		try {
+			return result.get();
+		}
+		catch (ExecutionException ex) {
+			// It was made on another thread, whose frames tell the caller nothing
+			throw (SendException) Objects.requireNonNull(ex.getCause()).fillInStackTrace();
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new SendException(stream, SendException.Outcome.MAY_HAVE_BEEN_WRITTEN, null,
+					"the thread was interrupted", ex);
+		}
+	}
+
+	/** The application's own Redis callbacks run on the threads that read our replies. */
+	private static void checkMayWait() {
+		String thread = Thread.currentThread().getName();
+		if (thread.startsWith("lettuce-") && thread.contains("EventLoop")) {
+			throw new IllegalStateException("Thread " + thread + " reads the server's replies, so it cannot wait "
+					+ "for one. Use sendAsync, or move to another thread");
+		}
 	}
 
 }

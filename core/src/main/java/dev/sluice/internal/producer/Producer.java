@@ -1,39 +1,187 @@
 package dev.sluice.internal.producer;
 
+import java.security.SecureRandom;
+import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 import dev.sluice.EntryId;
-import dev.sluice.internal.redis.Command;
+import dev.sluice.SendException;
+import dev.sluice.SendOptions;
+import dev.sluice.internal.codec.EncodedEntry;
+import dev.sluice.internal.redis.Append;
+import dev.sluice.internal.redis.Fingerprint;
 import dev.sluice.internal.redis.Redis;
-import dev.sluice.internal.redis.Reply;
+import dev.sluice.internal.redis.Schedule;
+import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.SendObserver;
 import dev.sluice.internal.spi.StreamSettings;
 import org.jspecify.annotations.Nullable;
 
-/** Sends encoded entries, at once and whatever transaction is running. */
-public final class Producer {
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Sends encoded entries, at once and whatever transaction is running. It takes sends from
+ * its creation until it is stopped, and again after a restart. Thread-safe.
+ */
+public final class Producer implements SmartLifecycle, AutoCloseable {
+
+	/** After the connections start, and so stopped after every listener has drained. */
+	public static final int PHASE = 1_000;
 
 	private final Redis redis;
+
+	private final StreamSettings.Source streams;
+
+	private final ProducerSettings settings;
+
+	private final @Nullable SendObserver observer;
+
+	/** Tells this object's generated keys and IDs from those of every other. */
+	private final String instance = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+
+	private final AtomicLong sequence = new AtomicLong();
+
+	private final List<Supplier<? extends Collection<String>>> watched = new CopyOnWriteArrayList<>();
+
+	private volatile Pipeline pipeline;
+
+	private volatile boolean running;
+
+	private boolean stopped;
 
 	/** Creates a producer, which connects when it is first used. */
 	public Producer(Redis redis, StreamSettings.Source streams, ProducerSettings settings,
 			@Nullable SendObserver observer) {
 		this.redis = redis;
+		this.streams = streams;
+		this.settings = settings;
+		this.observer = observer;
+		this.watched.add(streams::configured);
+		this.pipeline = newPipeline();
 	}
 
-	/** Sends an entry. The future completes on a thread that must not be blocked. */
+	/**
+	 * Sends an entry. It blocks only while the limit of sends in flight is reached.
+	 * @return completes on a thread that must not be blocked, and fails with a
+	 * {@link SendException}
+	 */
 	public CompletableFuture<EntryId> send(OutgoingEntry outgoing) {
-		Command<Reply> command = Command.of("XADD").key(outgoing.stream()).arg("*");
-		for (byte[] field : outgoing.entry().fields()) {
-			command.arg(field);
-		}
-		return this.redis.send(command).thenApply(Reply::id);
+		PendingSend send = prepare(outgoing, PendingSend.Caller.PIPELINING, null);
+		this.pipeline.submit(send);
+		return send.future();
 	}
 
-	/** Sends entries in order, and returns a future for each. */
+	/** Sends entries in order, and returns a future for each, as {@link #send} does. */
 	public List<CompletableFuture<EntryId>> sendAll(List<OutgoingEntry> entries) {
-		return entries.stream().map(this::send).toList();
+		List<PendingSend> sends = entries.stream()
+			.map((outgoing) -> prepare(outgoing, PendingSend.Caller.PIPELINING, null))
+			.toList();
+		Pipeline.Batch batch = this.pipeline.batch();
+		sends.forEach(batch::add);
+		batch.flush();
+		return sends.stream().map(PendingSend::future).toList();
+	}
+
+	/**
+	 * Names more streams whose scheduled entries this instance appends, beside those that
+	 * it sends to or has configured.
+	 * @param streams is asked once a second, and must not block
+	 */
+	public void watch(Supplier<? extends Collection<String>> streams) {
+		this.watched.add(streams);
+	}
+
+	@Override
+	public synchronized void start() {
+		if (this.stopped) {
+			this.pipeline = newPipeline();
+			this.stopped = false;
+		}
+		this.pipeline.start();
+		this.running = true;
+	}
+
+	@Override
+	public synchronized void stop() {
+		if (!this.stopped) {
+			this.stopped = true;
+			this.pipeline.close(this.settings.timeout());
+			this.running = false;
+		}
+	}
+
+	/** Stops it, which Spring does not do for a context that failed before starting. */
+	@Override
+	public void close() {
+		stop();
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.running;
+	}
+
+	@Override
+	public int getPhase() {
+		return PHASE;
+	}
+
+	Pipeline pipeline() {
+		return this.pipeline;
+	}
+
+	ProducerSettings settings() {
+		return this.settings;
+	}
+
+	ScheduledSends scheduledSends() {
+		return new ScheduledSends(this.redis, new StreamLayouts(this.redis, this.streams), this.settings.timeout(),
+				() -> HexFormat.of().toHexDigits(this.sequence.incrementAndGet()) + this.instance);
+	}
+
+	/** Gives an entry its fingerprint, and starts observing it. */
+	PendingSend prepare(OutgoingEntry outgoing, PendingSend.Caller caller, Schedule.@Nullable Due due) {
+		StreamSettings stream = this.streams.get(outgoing.stream());
+		EncodedEntry entry = outgoing.entry();
+		SendOptions options = outgoing.options();
+		// Before the trace's headers, which differ from one repeat to the next
+		Fingerprint fingerprint = (due != null) ? null : fingerprint(entry, options, stream);
+		SendObserver.Observed observed = null;
+		if (this.observer != null) {
+			observed = this.observer.start(outgoing.stream(), entry.type());
+			for (Map.Entry<String, String> header : observed.headers().entrySet()) {
+				entry = entry.withHeader(stream.format(), header.getKey(), header.getValue());
+			}
+		}
+		return new PendingSend(outgoing, new Append(entry.fields(), options, fingerprint, due), caller,
+				Objects.requireNonNullElse(options.timeout(), this.settings.timeout()), observed);
+	}
+
+	private @Nullable Fingerprint fingerprint(EncodedEntry entry, SendOptions options, StreamSettings stream) {
+		String key = options.idempotencyKey();
+		if (key != null) {
+			return Fingerprint.ofKey(this.settings.id(), entry.type(), key);
+		}
+		if (options.id() != null) {
+			return null;
+		}
+		if (stream.idempotency().byContent()) {
+			return Fingerprint.ofContent(this.settings.id(), entry.fields());
+		}
+		return this.settings.idempotent() ? Fingerprint.generated(this.instance, this.sequence.incrementAndGet())
+				: null;
+	}
+
+	private Pipeline newPipeline() {
+		return new Pipeline(this.redis, this.streams, this.settings,
+				() -> this.watched.stream().flatMap((streams) -> streams.get().stream()));
 	}
 
 }

@@ -1,0 +1,226 @@
+package dev.sluice.internal.producer;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+import dev.sluice.EntryId;
+import dev.sluice.SendException;
+import dev.sluice.internal.redis.Append;
+import dev.sluice.internal.redis.AppendRound;
+import dev.sluice.internal.redis.Fingerprint;
+import dev.sluice.internal.redis.RedisFailure;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.spi.SendObserver;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One send, from the call to its outcome. Whichever queue holds it guards its state, and
+ * whoever decides it passes it to {@link Outcomes#publish}.
+ */
+final class PendingSend {
+
+	private final OutgoingEntry outgoing;
+
+	private final Append append;
+
+	private final Caller caller;
+
+	private final SendObserver.@Nullable Observed observed;
+
+	private final Duration timeout;
+
+	private final long size;
+
+	private final Thread sender = Thread.currentThread();
+
+	private final CompletableFuture<EntryId> future = new CompletableFuture<>();
+
+	private long deadline;
+
+	private int permits;
+
+	/** The last attempt's failure, if there was one. */
+	private @Nullable Throwable setback;
+
+	private boolean inDoubt;
+
+	private long inDoubtSince;
+
+	private @Nullable EntryId id;
+
+	private @Nullable SendException failure;
+
+	private boolean decided;
+
+	private volatile boolean timedOut;
+
+	private volatile boolean abandoned;
+
+	PendingSend(OutgoingEntry outgoing, Append append, Caller caller, Duration timeout,
+			SendObserver.@Nullable Observed observed) {
+		this.outgoing = outgoing;
+		this.append = append;
+		this.caller = caller;
+		this.timeout = timeout;
+		this.observed = observed;
+		this.size = outgoing.entry().size();
+	}
+
+	String stream() {
+		return this.outgoing.stream();
+	}
+
+	Append append() {
+		return this.append;
+	}
+
+	Caller caller() {
+		return this.caller;
+	}
+
+	Thread sender() {
+		return this.sender;
+	}
+
+	long size() {
+		return this.size;
+	}
+
+	CompletableFuture<EntryId> future() {
+		return this.future;
+	}
+
+	/** Returns the partition that it must go to, or -1 if any will do. */
+	int partitionIn(StreamLayout layout) {
+		String key = this.outgoing.entry().key();
+		// A repeat is recognised only by the partition that saw the first send
+		String routingKey = (key != null) ? key : this.outgoing.options().idempotencyKey();
+		if (routingKey != null) {
+			return layout.partitionOf(routingKey);
+		}
+		Fingerprint fingerprint = this.append.fingerprint();
+		return (fingerprint != null) ? fingerprint.partition(layout.partitions().size()) : -1;
+	}
+
+	void startClock() {
+		this.deadline = System.nanoTime() + this.timeout.toNanos();
+	}
+
+	/** Returns the deadline, on the scale of {@link System#nanoTime()}. */
+	long deadline() {
+		return this.deadline;
+	}
+
+	int permits() {
+		return this.permits;
+	}
+
+	void hold(int permits) {
+		this.permits = permits;
+	}
+
+	/** Notes an attempt that failed, and with that whether it may have written. */
+	void attempted(AppendRound.Result result, long sentAt) {
+		RedisFailure cause = result.failure();
+		this.setback = cause;
+		this.id = (result.id() != null) ? result.id() : this.id;
+		if (!this.inDoubt && (this.id != null || (cause != null && cause.kind() == RedisFailure.Kind.UNANSWERED))) {
+			this.inDoubt = true;
+			this.inDoubtSince = sentAt;
+		}
+	}
+
+	void delayedBy(Throwable cause) {
+		this.setback = cause;
+	}
+
+	boolean wasDelayed() {
+		return this.setback != null;
+	}
+
+	/** Returns whether the server may have it, and may have forgotten that it has. */
+	boolean outlived(Duration window, long now) {
+		return this.inDoubt && this.append.fingerprint() != null
+				&& Duration.ofNanos(now - this.inDoubtSince).compareTo(window) >= 0;
+	}
+
+	/** Says that nobody waits for it any more, so that it must not be sent late. */
+	void abandon() {
+		this.abandoned = true;
+	}
+
+	boolean abandoned() {
+		return this.abandoned;
+	}
+
+	boolean decided() {
+		return this.decided;
+	}
+
+	boolean timedOut() {
+		return this.timedOut;
+	}
+
+	PendingSend succeed(EntryId id) {
+		this.decided = true;
+		this.id = id;
+		return this;
+	}
+
+	PendingSend timeOut() {
+		this.timedOut = true;
+		return fail("the timeout of " + this.timeout.toMillis() + " ms has passed");
+	}
+
+	/** Fails for a reason of the producer's, and adds what the last attempt ran into. */
+	PendingSend fail(String reason) {
+		return fail((this.setback != null) ? reason + " (" + this.setback.getMessage() + ")" : reason, this.setback);
+	}
+
+	PendingSend fail(Throwable cause) {
+		return fail(String.valueOf(cause.getMessage()), cause);
+	}
+
+	private PendingSend fail(String reason, @Nullable Throwable cause) {
+		SendException.Outcome outcome = (this.id != null) ? SendException.Outcome.NOT_DURABLE
+				: this.inDoubt ? SendException.Outcome.MAY_HAVE_BEEN_WRITTEN : SendException.Outcome.NOT_WRITTEN;
+		this.decided = true;
+		this.failure = new SendException(stream(), outcome, EntryId.MIN.equals(this.id) ? null : this.id, reason,
+				cause);
+		return this;
+	}
+
+	void tellObserver() {
+		if (this.observed != null && this.failure != null) {
+			this.observed.failed(this.failure);
+		}
+		else if (this.observed != null) {
+			this.observed.sent(Objects.requireNonNull(this.id));
+		}
+	}
+
+	void completeFuture() {
+		if (this.failure != null) {
+			this.future.completeExceptionally(this.failure);
+		}
+		else {
+			this.future.complete(Objects.requireNonNull(this.id));
+		}
+	}
+
+	/** What the sender does meanwhile. */
+	enum Caller {
+
+		/** Waits for this send alone, so no later send of its own can overtake it. */
+		WAITING,
+
+		/** Goes on sending. Only Sluice's own code sees the future. */
+		PIPELINING,
+
+		/** Goes on sending, and may attach callbacks that block. */
+		ASYNC
+
+	}
+
+}

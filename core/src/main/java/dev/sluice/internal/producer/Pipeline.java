@@ -1,0 +1,190 @@
+package dev.sluice.internal.producer;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.spi.StreamSettings;
+
+/**
+ * The queues and threads of the producer from one start to the next stop. Thread-safe.
+ */
+final class Pipeline {
+
+	private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(3);
+
+	private static final Duration IDLE_TIME = Duration.ofMinutes(1);
+
+	/** Past this many streams, only those with sends in flight are kept. */
+	private static final int MAX_STREAMS = 2_048;
+
+	/** How many entries of a batch are gathered before the first of them leaves. */
+	private static final int CHUNK = 500;
+
+	private final Redis redis;
+
+	private final Route.Resolver resolver;
+
+	private final Outcomes outcomes;
+
+	private final ProducerTimer timer = new ProducerTimer();
+
+	private final ConcurrentMap<String, StreamSender> senders = new ConcurrentHashMap<>();
+
+	private final ScheduleMover mover;
+
+	private final AtomicBoolean ticking = new AtomicBoolean();
+
+	private final AtomicInteger opened = new AtomicInteger();
+
+	private volatile boolean closed;
+
+	Pipeline(Redis redis, StreamSettings.Source streams, ProducerSettings settings,
+			Supplier<Stream<String>> otherStreamsInUse) {
+		this.redis = redis;
+		this.resolver = new Route.Resolver(redis, streams);
+		this.outcomes = new Outcomes(settings);
+		this.mover = new ScheduleMover(redis, new StreamLayouts(redis, streams), this.timer,
+				() -> Stream.concat(this.senders.keySet().stream(), otherStreamsInUse.get()));
+	}
+
+	/** Starts the work in the background, unless that was done. */
+	void start() {
+		if (this.ticking.compareAndSet(false, true)) {
+			this.timer.every(REFRESH_INTERVAL, this::refresh);
+			this.mover.start();
+		}
+	}
+
+	ScheduleMover mover() {
+		return this.mover;
+	}
+
+	Outcomes outcomes() {
+		return this.outcomes;
+	}
+
+	void submit(PendingSend send) {
+		send.startClock();
+		if (this.outcomes.tryAdmit(send) || this.outcomes.admit(send)) {
+			enqueue(List.of(send));
+		}
+	}
+
+	/** Starts a series of sends from one thread, which leave in chunks. */
+	Batch batch() {
+		return new Batch();
+	}
+
+	/** Lets the sends in flight finish, for at most this long, and fails the rest. */
+	void close(Duration patience) {
+		try {
+			this.outcomes.awaitIdle(patience);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+		this.closed = true;
+		this.senders.values().forEach(StreamSender::close);
+		this.senders.clear();
+		this.timer.close();
+		this.outcomes.close();
+	}
+
+	private void enqueue(List<PendingSend> sends) {
+		String stream = sends.get(0).stream();
+		while (!this.closed) {
+			StreamSender sender = senderOf(stream);
+			if (sender.submit(sends)) {
+				if (this.closed) {
+					// It may have been made after close() went through the others
+					sender.close();
+				}
+				return;
+			}
+			this.senders.remove(stream, sender);
+		}
+		sends.forEach((send) -> send.fail("the producer is stopped"));
+		this.outcomes.publish(sends);
+	}
+
+	private StreamSender senderOf(String stream) {
+		StreamSender sender = this.senders.get(stream);
+		if (sender != null) {
+			return sender;
+		}
+		start();
+		// Looking only now and then keeps many busy streams from costing a scan each
+		if (this.opened.incrementAndGet() % 256 == 0 && this.senders.size() > MAX_STREAMS) {
+			evict(Duration.ZERO);
+		}
+		return this.senders.computeIfAbsent(stream,
+				(name) -> new StreamSender(name, this.redis, this.resolver, this.timer, this.outcomes));
+	}
+
+	private void refresh() {
+		evict(IDLE_TIME);
+		this.senders.values().forEach(StreamSender::resolve);
+	}
+
+	private void evict(Duration idleTime) {
+		this.senders.values().removeIf((sender) -> sender.closeIfIdle(idleTime));
+	}
+
+	/** Belongs to one thread, which must {@link #flush()} it at the end. */
+	final class Batch {
+
+		private final List<PendingSend> chunk = new ArrayList<>();
+
+		/** The sends that may yet time out, oldest first. */
+		private final Deque<PendingSend> watched = new ArrayDeque<>();
+
+		private boolean stalled;
+
+		/**
+		 * Adds a send. Once one has timed out the rest fail at once, or an outage would
+		 * cost a large batch one timeout after another.
+		 */
+		void add(PendingSend send) {
+			while (!this.watched.isEmpty() && this.watched.element().future().isDone()) {
+				this.stalled |= this.watched.remove().timedOut();
+			}
+			if (this.stalled) {
+				outcomes().publish(List.of(send.fail("an earlier entry of its batch timed out")));
+				return;
+			}
+			if (this.chunk.size() == CHUNK
+					|| (!this.chunk.isEmpty() && !this.chunk.get(0).stream().equals(send.stream()))) {
+				flush();
+			}
+			send.startClock();
+			this.watched.add(send);
+			if (!outcomes().tryAdmit(send)) {
+				flush();
+				if (!outcomes().admit(send)) {
+					return;
+				}
+			}
+			this.chunk.add(send);
+		}
+
+		void flush() {
+			if (!this.chunk.isEmpty()) {
+				enqueue(List.copyOf(this.chunk));
+				this.chunk.clear();
+			}
+		}
+
+	}
+
+}

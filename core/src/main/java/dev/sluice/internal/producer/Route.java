@@ -1,0 +1,87 @@
+package dev.sluice.internal.producer;
+
+import java.util.concurrent.CompletableFuture;
+
+import dev.sluice.internal.redis.Appender;
+import dev.sluice.internal.redis.Capabilities;
+import dev.sluice.internal.redis.IdempotencyTerms;
+import dev.sluice.internal.redis.Keys;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.spi.StreamSettings;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+import org.springframework.util.ConcurrentLruCache;
+
+/**
+ * What must be known of a stream before sending to it.
+ */
+record Route(StreamLayout layout, Appender appender) {
+
+	/** Returns whether it was resolved with all that this send needs. */
+	boolean serves(PendingSend send) {
+		return send.append().fingerprint() == null || this.appender.terms() != null;
+	}
+
+	/** Asks the server for routes. Thread-safe. */
+	static final class Resolver {
+
+		private static final Log logger = LogFactory.getLog(Route.class);
+
+		private final Redis redis;
+
+		private final StreamSettings.Source settings;
+
+		private final StreamLayouts layouts;
+
+		/** Its loader logs, so each warning comes once for as long as it is kept. */
+		private final ConcurrentLruCache<String, Boolean> warnings = new ConcurrentLruCache<>(256, (warning) -> {
+			logger.warn(warning);
+			return true;
+		});
+
+		Resolver(Redis redis, StreamSettings.Source settings) {
+			this.redis = redis;
+			this.settings = settings;
+			this.layouts = new StreamLayouts(redis, settings);
+		}
+
+		/**
+		 * Resolves a route. Every failure comes through the future.
+		 * @param create whether the stream's layout may be recorded
+		 * @param idempotent whether the terms of idempotency are needed
+		 */
+		CompletableFuture<Route> resolve(String stream, boolean create, boolean idempotent) {
+			return CompletableFuture.completedFuture(stream)
+				.thenCompose(this.redis::capabilities)
+				.thenCompose((capabilities) -> (create ? this.layouts.record(stream) : this.layouts.read(stream))
+					.thenCompose((layout) -> appender(stream, capabilities, idempotent)
+						.thenApply((appender) -> new Route(layout, appender))));
+		}
+
+		private CompletableFuture<Appender> appender(String stream, Capabilities capabilities, boolean idempotent) {
+			StreamSettings settings = this.settings.get(stream);
+			if (!idempotent) {
+				return CompletableFuture.completedFuture(new Appender(stream, settings, capabilities, null));
+			}
+			return IdempotencyTerms.agree(this.redis, stream, settings.idempotency(), capabilities)
+				.thenApply((terms) -> {
+					warnIfShort(stream, terms, settings.idempotency());
+					return new Appender(stream, settings, capabilities, terms);
+				});
+		}
+
+		private void warnIfShort(String stream, IdempotencyTerms terms, StreamSettings.Idempotency wanted) {
+			if (!terms.cover(wanted)) {
+				this.warnings.get("Stream '" + stream + "' remembers idempotency keys for " + terms.window()
+						+ " and up to " + terms.capacity() + ", as its first writer recorded, and not for "
+						+ wanted.window() + " and up to " + wanted.capacity() + " as configured here. To change that, "
+						+ "configure all its writers alike and run: HDEL " + Keys.meta(stream) + " idempotency");
+			}
+		}
+
+	}
+
+}

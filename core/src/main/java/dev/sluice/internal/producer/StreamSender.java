@@ -1,0 +1,256 @@
+package dev.sluice.internal.producer;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.RedisFailure;
+import dev.sluice.internal.redis.StreamLayout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sends to one logical stream: it holds them until the route is known, deals them to
+ * the partitions' lanes, and ends them at their deadlines. Its monitor guards its state,
+ * and is taken before a lane's.
+ */
+final class StreamSender {
+
+	/** Deadlines that lie this close together are served by one look at the queues. */
+	private static final long DEADLINE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+	private final String stream;
+
+	private final Redis redis;
+
+	private final Route.Resolver resolver;
+
+	private final ProducerTimer timer;
+
+	private final Outcomes outcomes;
+
+	private final Deque<PendingSend> unrouted = new ArrayDeque<>();
+
+	private final Map<String, Lane> lanes = new HashMap<>();
+
+	private @Nullable Route route;
+
+	private boolean resolving;
+
+	private int failuresInARow;
+
+	private boolean creates;
+
+	private boolean idempotent;
+
+	/** Starts anywhere, or short-lived senders would all favour the first partition. */
+	private int turn = ThreadLocalRandom.current().nextInt();
+
+	private @Nullable Future<?> alarm;
+
+	private long alarmAt;
+
+	private long lastUsed = System.nanoTime();
+
+	private boolean closed;
+
+	StreamSender(String stream, Redis redis, Route.Resolver resolver, ProducerTimer timer, Outcomes outcomes) {
+		this.stream = stream;
+		this.redis = redis;
+		this.resolver = resolver;
+		this.timer = timer;
+		this.outcomes = outcomes;
+	}
+
+	/** Takes sends in order, or none of them if it is closed. */
+	boolean submit(List<PendingSend> sends) {
+		Set<Lane> touched;
+		boolean waiting;
+		synchronized (this) {
+			if (this.closed) {
+				return false;
+			}
+			this.lastUsed = System.nanoTime();
+			for (PendingSend send : sends) {
+				this.creates |= send.append().createsStream();
+				this.idempotent |= send.append().fingerprint() != null;
+				this.unrouted.add(send);
+				setAlarm(send.deadline());
+			}
+			touched = deal();
+			waiting = !this.unrouted.isEmpty();
+		}
+		touched.forEach(Lane::flush);
+		if (waiting) {
+			resolve();
+		}
+		return true;
+	}
+
+	/** Asks the server for the route, unless that is under way. */
+	void resolve() {
+		boolean creates;
+		boolean idempotent;
+		synchronized (this) {
+			if (this.resolving || this.closed) {
+				return;
+			}
+			this.resolving = true;
+			creates = this.creates;
+			idempotent = this.idempotent;
+		}
+		var unused = this.resolver.resolve(this.stream, creates, idempotent).whenComplete((route, failure) -> {
+			if (failure != null) {
+				notResolved(RedisFailure.unwrap(failure));
+			}
+			else {
+				resolved(route);
+			}
+		});
+	}
+
+	/** Closes it if it has had no send for this long, and has none left. */
+	boolean closeIfIdle(Duration duration) {
+		synchronized (this) {
+			if (System.nanoTime() - this.lastUsed < duration.toNanos() || !this.unrouted.isEmpty()
+					|| !this.lanes.values().stream().allMatch(Lane::idle)) {
+				return false;
+			}
+			this.closed = true;
+		}
+		close();
+		return true;
+	}
+
+	/** Fails whatever is left, and gives up its connections. */
+	void close() {
+		List<PendingSend> left;
+		List<Lane> lanes;
+		synchronized (this) {
+			this.closed = true;
+			clearAlarm();
+			left = remove((send) -> true);
+			lanes = List.copyOf(this.lanes.values());
+		}
+		left.forEach((send) -> send.fail("the producer was stopped"));
+		this.outcomes.publish(left);
+		lanes.forEach(Lane::close);
+	}
+
+	private void resolved(Route route) {
+		Set<Lane> touched;
+		boolean waiting;
+		synchronized (this) {
+			this.route = route;
+			this.resolving = false;
+			this.failuresInARow = 0;
+			touched = deal();
+			waiting = !this.unrouted.isEmpty();
+		}
+		touched.forEach(Lane::flush);
+		if (waiting) {
+			resolve();
+		}
+	}
+
+	private void notResolved(Throwable failure) {
+		List<PendingSend> refused = new ArrayList<>();
+		synchronized (this) {
+			if (!this.unrouted.isEmpty() && Retries.worthwhile(failure, true)) {
+				this.unrouted.forEach((send) -> send.delayedBy(failure));
+				this.timer.after(Retries.pause(++this.failuresInARow), this::resolveAgain);
+				return;
+			}
+			this.resolving = false;
+			// The last route outlasts an outage, but not the news that it is wrong
+			if (failure instanceof SluiceConfigurationException) {
+				this.route = null;
+			}
+			this.unrouted.forEach((send) -> refused.add(send.fail(failure)));
+			this.unrouted.clear();
+		}
+		this.outcomes.publish(refused);
+	}
+
+	private void resolveAgain() {
+		synchronized (this) {
+			this.resolving = false;
+		}
+		resolve();
+	}
+
+	/** Moves sends to their lanes as far as the route serves them. */
+	private Set<Lane> deal() {
+		Route route = this.route;
+		Set<Lane> touched = new HashSet<>(2);
+		while (route != null && !this.unrouted.isEmpty() && route.serves(this.unrouted.element())) {
+			PendingSend send = this.unrouted.remove();
+			Lane lane = this.lanes.computeIfAbsent(keyOf(send, route.layout()),
+					(key) -> new Lane(key, route.appender(), this.redis, this.timer, this.outcomes));
+			lane.add(send, route.appender());
+			touched.add(lane);
+		}
+		return touched;
+	}
+
+	private String keyOf(PendingSend send, StreamLayout layout) {
+		if (!layout.partitioned()) {
+			return layout.stream();
+		}
+		int partition = send.partitionIn(layout);
+		return layout.key((partition >= 0) ? partition : Math.floorMod(this.turn++, layout.partitions().size()));
+	}
+
+	/** One alarm serves all sends, since deadlines mostly come in order. */
+	private void setAlarm(long deadline) {
+		if (this.alarm == null || deadline - this.alarmAt < 0) {
+			clearAlarm();
+			this.alarmAt = deadline;
+			this.alarm = this.timer.cancellable(Duration.ofNanos(deadline - System.nanoTime() + DEADLINE_STEP_NANOS),
+					this::expire);
+		}
+	}
+
+	private void clearAlarm() {
+		if (this.alarm != null) {
+			this.alarm.cancel(false);
+			this.alarm = null;
+		}
+	}
+
+	private void expire() {
+		List<PendingSend> expired;
+		synchronized (this) {
+			clearAlarm();
+			long now = System.nanoTime();
+			expired = remove((send) -> {
+				boolean late = send.deadline() - now <= 0;
+				if (!late) {
+					setAlarm(send.deadline());
+				}
+				return late;
+			});
+		}
+		expired.forEach(PendingSend::timeOut);
+		this.outcomes.publish(expired);
+	}
+
+	private List<PendingSend> remove(Predicate<PendingSend> ends) {
+		List<PendingSend> removed = new ArrayList<>();
+		this.lanes.values().forEach((lane) -> lane.remove(ends, removed));
+		this.unrouted.removeIf((send) -> ends.test(send) && removed.add(send));
+		return removed;
+	}
+
+}

@@ -1,0 +1,172 @@
+package dev.sluice.internal.redis;
+
+import java.util.List;
+import java.util.Objects;
+
+import dev.sluice.EntryId;
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.spi.StreamSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns appends to one stream into commands, by the stream's settings and what its server
+ * can do. Immutable.
+ */
+public final class Appender {
+
+	private static final Script APPEND_ONCE = Script.load("append-once");
+
+	private static final Script IDEMPOTENCY_LIMITS = Script.load("idempotency-limits");
+
+	/** Keeps one call of a script to about a millisecond of the server's time. */
+	private static final int MAX_PER_SCRIPT = 250;
+
+	private static final byte[] ANY_ID = { '*' };
+
+	private final List<String> cap;
+
+	private final @Nullable DurableWait durableWait;
+
+	private final @Nullable IdempotencyTerms terms;
+
+	/**
+	 * Creates the appender.
+	 * @param terms {@code null} if no append will have a fingerprint
+	 * @throws SluiceConfigurationException if the server cannot do what the settings ask
+	 */
+	public Appender(String stream, StreamSettings settings, Capabilities capabilities,
+			@Nullable IdempotencyTerms terms) {
+		this.cap = cap(settings.retention(), capabilities);
+		this.durableWait = DurableWait.of(stream, settings.durability(), capabilities);
+		this.terms = terms;
+	}
+
+	/** Returns whether a round blocks its connection, which must then be dedicated. */
+	public boolean blocks() {
+		return this.durableWait != null;
+	}
+
+	public @Nullable IdempotencyTerms terms() {
+		return this.terms;
+	}
+
+	/** Sends appends to one key, in order and in one pipeline. */
+	public AppendRound send(Connection connection, String key, List<Append> appends) {
+		AppendRound round = new AppendRound(appends, this.durableWait);
+		Append limited = null;
+		int index = 0;
+		while (index < appends.size()) {
+			Append append = appends.get(index);
+			Fingerprint fingerprint = append.fingerprint();
+			Schedule.Due due = append.due();
+			int count = 1;
+			if (due != null) {
+				round.add(new Schedule(key).add(append, due), 1);
+			}
+			else if (fingerprint == null) {
+				round.add(plain(key, append), 1);
+			}
+			else if (agreedTerms().builtIn()) {
+				// A stream that was deleted comes back with the server's small limits
+				if (limited == null || (append.createsStream() && !limited.createsStream())) {
+					round.add(limits(key, append.createsStream()), 0);
+					limited = append;
+				}
+				round.add(builtIn(key, append, fingerprint), 1);
+			}
+			else {
+				count = countAlike(appends, index, fingerprint);
+				round.add(scripted(key, appends.subList(index, index + count), fingerprint.instance()), count);
+			}
+			index += count;
+		}
+		round.send(connection, key);
+		return round;
+	}
+
+	private Command<Reply> plain(String key, Append append) {
+		Command<Reply> command = Command.of("XADD").key(key);
+		return entry(append.createsStream() ? command : command.arg("NOMKSTREAM"), append);
+	}
+
+	private Command<Reply> limits(String key, boolean create) {
+		return IDEMPOTENCY_LIMITS.call(key)
+			.arg(agreedTerms().windowSeconds())
+			.arg(IdempotencyTerms.BUCKET_SIZE)
+			.arg(create ? 1 : 0);
+	}
+
+	private Command<Reply> builtIn(String key, Append append, Fingerprint fingerprint) {
+		return entry(Command.of("XADD")
+			.key(key)
+			.arg("NOMKSTREAM")
+			.arg("IDMP")
+			.arg(agreedTerms().bucketOf(fingerprint))
+			.arg(fingerprint.bytes()), append);
+	}
+
+	private Command<Reply> scripted(String key, List<Append> appends, @Nullable String instance) {
+		Command<Reply> command = (instance != null)
+				? APPEND_ONCE.call(key, Keys.helper(key, "sent", instance), Keys.helper(key, "sent-before", instance))
+				: APPEND_ONCE.call(key, Keys.helper(key, "sent"), Keys.helper(key, "sent-before"));
+		command.arg(agreedTerms().window().toMillis())
+			.arg((instance != null) ? IdempotencyTerms.BUCKET_SIZE : agreedTerms().capacity())
+			.arg(appends.get(0).createsStream() ? 1 : 0)
+			.arg(appends.size());
+		for (Append append : appends) {
+			command.arg(Objects.requireNonNull(append.fingerprint()).bytes());
+		}
+		for (Append append : appends) {
+			entry(command.arg(this.cap.size() + 1L + append.fields().length), append);
+		}
+		return command;
+	}
+
+	/** Adds what every form of XADD ends with: the cap, the ID and the fields. */
+	private Command<Reply> entry(Command<Reply> command, Append append) {
+		command.reserve(append.encodedSize());
+		this.cap.forEach(command::arg);
+		EntryId id = append.id();
+		if (id != null) {
+			command.arg(id);
+		}
+		else {
+			command.arg(ANY_ID);
+		}
+		for (byte[] field : append.fields()) {
+			command.arg(field);
+		}
+		return command;
+	}
+
+	private IdempotencyTerms agreedTerms() {
+		return Objects.requireNonNull(this.terms);
+	}
+
+	/** Counts the appends from this one on that one call of the script can take. */
+	private static int countAlike(List<Append> appends, int from, Fingerprint first) {
+		int count = 1;
+		while (count < MAX_PER_SCRIPT && from + count < appends.size()) {
+			Append next = appends.get(from + count);
+			Fingerprint fingerprint = next.fingerprint();
+			if (fingerprint == null || !Objects.equals(fingerprint.instance(), first.instance())
+					|| next.createsStream() != appends.get(from).createsStream()) {
+				break;
+			}
+			count++;
+		}
+		return count;
+	}
+
+	private static List<String> cap(StreamSettings.Retention retention, Capabilities capabilities) {
+		Long maxLength = retention.maxLength();
+		if (retention.mode() != StreamSettings.Retention.Mode.DROP || !retention.onSend() || maxLength == null) {
+			return List.of();
+		}
+		String precision = retention.exact() ? "=" : "~";
+		return capabilities.has(Capabilities.Capability.TRIM_POLICIES)
+				? List.of("DELREF", "MAXLEN", precision, maxLength.toString())
+				: List.of("MAXLEN", precision, maxLength.toString());
+	}
+
+}
