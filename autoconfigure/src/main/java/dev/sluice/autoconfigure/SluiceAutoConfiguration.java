@@ -22,6 +22,7 @@ import dev.sluice.listener.internal.StreamListenerBeanPostProcessor;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -82,10 +83,10 @@ public final class SluiceAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	Producer sluiceProducer(Redis redis, StreamSettings.Source streams, ProducerProperties properties,
-			Environment environment, ObjectProvider<SendObserver> observer) {
-		return new Producer(redis, streams, properties.toSettings(environment.getProperty("spring.application.name")),
-				observer.getIfAvailable());
+	Producer sluiceProducer(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
+			ProducerProperties properties, Environment environment, ObjectProvider<SendObserver> observer) {
+		return new Producer(redis, layouts, streams,
+				properties.toSettings(environment.getProperty("spring.application.name")), observer.getIfAvailable());
 	}
 
 	@Bean
@@ -124,6 +125,13 @@ public final class SluiceAutoConfiguration {
 				ListenerProperties::toOptions, environment);
 		return new DefaultStreamListenerRegistry(engine, streams, binder.defaults(), binder.ownByName(),
 				mapper(mappers), converters.orderedStream().toList(), beans);
+	}
+
+	/** An instance that only listens to a stream also appends its scheduled entries. */
+	@Bean
+	SmartInitializingSingleton sluiceScheduleWatch(Producer producer, StreamListenerRegistry registry) {
+		return () -> producer
+			.watch(() -> registry.listeners().stream().flatMap((listener) -> listener.streams().stream()).toList());
 	}
 
 	@Bean

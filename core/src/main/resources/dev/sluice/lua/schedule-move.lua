@@ -18,7 +18,7 @@ local function fields_of(packed)
 end
 
 local bytes = 0
-for _, id in ipairs(redis.call('ZRANGEBYSCORE', due_times, '-inf', now, 'LIMIT', 0, MAX_ENTRIES)) do
+for _, id in ipairs(redis.call('ZRANGE', due_times, '-inf', now, 'BYSCORE', 'LIMIT', 0, MAX_ENTRIES)) do
   local packed = redis.call('HGET', entries, id)
   if packed then
     redis.call('XADD', stream, '*', unpack(fields_of(packed)))

@@ -83,7 +83,7 @@ public final class EntryEncoder {
 
 	/** Writes what {@link #encodeAny} would, without a message or a map of headers. */
 	private EncodedEntry encodePlain(StreamSettings.Format format, Object payload, SendOptions options) {
-		String type = typeOf(payload, options);
+		String type = typeOf(payload, options.type());
 		String key = options.key();
 		byte[] raw = raw(payload);
 		byte[][] fields = new byte[(key != null) ? 6 : 4][];
@@ -101,12 +101,14 @@ public final class EntryEncoder {
 	private EncodedEntry encodeAny(StreamSettings.Format format, Object source, SendOptions options) {
 		Object payload = source;
 		String key = options.key();
+		String type = options.type();
 		Map<String, Object> headers = new TreeMap<>();
 		if (source instanceof Message<?> message) {
 			payload = message.getPayload();
 			headers = OutgoingHeaders.of(message.getHeaders(), format);
 			Object keyHeader = message.getHeaders().get(StreamHeaders.KEY);
 			key = (key == null && keyHeader != null) ? OutgoingHeaders.text(StreamHeaders.KEY, keyHeader) : key;
+			type = (type != null) ? type : OutgoingHeaders.type(message);
 		}
 		headers.putAll(options.headers());
 		List<byte[]> fields = new ArrayList<>();
@@ -116,7 +118,7 @@ public final class EntryEncoder {
 		else {
 			add(fields, format.bodyField(), body(payload, headers, format));
 		}
-		String type = typeOf(payload, options);
+		type = typeOf(payload, type);
 		add(fields, format.flat() ? Fields.FLAT_TYPE : format.typeField(), utf8(type));
 		if (key != null) {
 			add(fields, Fields.KEY, utf8(key));
@@ -173,9 +175,8 @@ public final class EntryEncoder {
 		}
 	}
 
-	private static String typeOf(Object payload, SendOptions options) {
-		String type = options.type();
-		return (type != null) ? type : TypeNames.of(payload.getClass());
+	private static String typeOf(Object payload, @Nullable String given) {
+		return (given != null) ? given : TypeNames.of(payload.getClass());
 	}
 
 	private static byte @Nullable [] raw(Object payload) {

@@ -85,7 +85,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 		List<SendOptions> chosen = entries.stream().<SendOptions>map(options).toList();
 		Assert.noNullElements(chosen, "The options must not be null");
 		List<CompletableFuture<EntryId>> results = new ArrayList<>(entries.size());
-		Pipeline.Batch batch = this.producer.pipeline().batch();
+		SendPipeline.Batch batch = this.producer.pipeline().batch();
 		try {
 			for (int i = 0; i < entries.size(); i++) {
 				results.add(addTo(batch, stream, entries.get(i), chosen.get(i)));
@@ -140,7 +140,8 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 		}
 	}
 
-	private CompletableFuture<EntryId> addTo(Pipeline.Batch batch, String stream, Object payload, SendOptions options) {
+	private CompletableFuture<EntryId> addTo(SendPipeline.Batch batch, String stream, Object payload,
+			SendOptions options) {
 		PendingSend send;
 		try {
 			send = this.producer.prepare(encode(stream, payload, options), PendingSend.Caller.PIPELINING, null);

@@ -106,7 +106,7 @@ final class HeldSends implements TransactionSynchronization {
 	}
 
 	private void release() {
-		Pipeline.Batch batch = this.producer.pipeline().batch();
+		SendPipeline.Batch batch = this.producer.pipeline().batch();
 		this.sends.forEach(batch::add);
 		batch.flush();
 		// Blocking sends have returned already, so only the log can tell of their failure

@@ -37,6 +37,8 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 
 	private final Redis redis;
 
+	private final StreamLayouts layouts;
+
 	private final StreamSettings.Source streams;
 
 	private final ProducerSettings settings;
@@ -50,16 +52,17 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 
 	private final List<Supplier<? extends Collection<String>>> watched = new CopyOnWriteArrayList<>();
 
-	private volatile Pipeline pipeline;
+	private volatile SendPipeline pipeline;
 
 	private volatile boolean running;
 
 	private boolean stopped;
 
 	/** Creates a producer, which connects when it is first used. */
-	public Producer(Redis redis, StreamSettings.Source streams, ProducerSettings settings,
+	public Producer(Redis redis, StreamLayouts layouts, StreamSettings.Source streams, ProducerSettings settings,
 			@Nullable SendObserver observer) {
 		this.redis = redis;
+		this.layouts = layouts;
 		this.streams = streams;
 		this.settings = settings;
 		this.observer = observer;
@@ -83,7 +86,7 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 		List<PendingSend> sends = entries.stream()
 			.map((outgoing) -> prepare(outgoing, PendingSend.Caller.PIPELINING, null))
 			.toList();
-		Pipeline.Batch batch = this.pipeline.batch();
+		SendPipeline.Batch batch = this.pipeline.batch();
 		sends.forEach(batch::add);
 		batch.flush();
 		return sends.stream().map(PendingSend::future).toList();
@@ -133,7 +136,7 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 		return PHASE;
 	}
 
-	Pipeline pipeline() {
+	SendPipeline pipeline() {
 		return this.pipeline;
 	}
 
@@ -142,7 +145,7 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 	}
 
 	ScheduledSends scheduledSends() {
-		return new ScheduledSends(this.redis, new StreamLayouts(this.redis, this.streams), this.settings.timeout(),
+		return new ScheduledSends(this.redis, this.layouts, this.settings.timeout(),
 				() -> HexFormat.of().toHexDigits(this.sequence.incrementAndGet()) + this.instance);
 	}
 
@@ -179,8 +182,8 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 				: null;
 	}
 
-	private Pipeline newPipeline() {
-		return new Pipeline(this.redis, this.streams, this.settings,
+	private SendPipeline newPipeline() {
+		return new SendPipeline(this.redis, this.layouts, this.streams, this.settings,
 				() -> this.watched.stream().flatMap((streams) -> streams.get().stream()));
 	}
 

@@ -11,7 +11,8 @@ final class Retries {
 
 	/** Refusals by a server that is starting, busy, failing over or moving a slot. */
 	private static final Pattern PASSING = Pattern
-		.compile("(^|[ -])(LOADING|READONLY|BUSY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS|NOSCRIPT|MOVED|ASK) ");
+		.compile("(^|[ -])(LOADING|READONLY|BUSY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS|NOSCRIPT|MOVED|ASK) "
+				+ "|^UNBLOCKED |^ERR WAIT(AOF)? cannot be used with replica");
 
 	private static final long FIRST_PAUSE_MILLIS = 10;
 

@@ -34,7 +34,7 @@ final class StreamSender {
 
 	private final Redis redis;
 
-	private final Route.Resolver resolver;
+	private final StreamRoute.Resolver resolver;
 
 	private final ProducerTimer timer;
 
@@ -44,7 +44,7 @@ final class StreamSender {
 
 	private final Map<String, Lane> lanes = new HashMap<>();
 
-	private @Nullable Route route;
+	private @Nullable StreamRoute route;
 
 	private boolean resolving;
 
@@ -65,7 +65,7 @@ final class StreamSender {
 
 	private boolean closed;
 
-	StreamSender(String stream, Redis redis, Route.Resolver resolver, ProducerTimer timer, Outcomes outcomes) {
+	StreamSender(String stream, Redis redis, StreamRoute.Resolver resolver, ProducerTimer timer, Outcomes outcomes) {
 		this.stream = stream;
 		this.redis = redis;
 		this.resolver = resolver;
@@ -148,7 +148,7 @@ final class StreamSender {
 		lanes.forEach(Lane::close);
 	}
 
-	private void resolved(Route route) {
+	private void resolved(StreamRoute route) {
 		Set<Lane> touched;
 		boolean waiting;
 		synchronized (this) {
@@ -192,7 +192,7 @@ final class StreamSender {
 
 	/** Moves sends to their lanes as far as the route serves them. */
 	private Set<Lane> deal() {
-		Route route = this.route;
+		StreamRoute route = this.route;
 		Set<Lane> touched = new HashSet<>(2);
 		while (route != null && !this.unrouted.isEmpty() && route.serves(this.unrouted.element())) {
 			PendingSend send = this.unrouted.remove();

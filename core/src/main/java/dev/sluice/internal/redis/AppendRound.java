@@ -46,6 +46,7 @@ public final class AppendRound {
 
 	void send(Connection connection, String key) {
 		this.firstConfirming = this.commands.size();
+		this.commands.subList(0, this.firstConfirming - 1).forEach(Command::keepInOrder);
 		if (this.durableWait != null) {
 			if (this.appends.stream().anyMatch(Append::repeatable)) {
 				this.commands.add(this.durableWait.mark(key));

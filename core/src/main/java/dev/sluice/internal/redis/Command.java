@@ -35,6 +35,8 @@ public final class Command<T> {
 
 	private long blockMillis;
 
+	private boolean withSource;
+
 	Command(String name, Supplier<? extends ReplyDecoder<T>> decoder, @Nullable Script script) {
 		this.name = name;
 		this.decoder = decoder;
@@ -94,6 +96,18 @@ public final class Command<T> {
 	public Command<T> blocksFor(Duration duration) {
 		this.blockMillis = duration.toMillis();
 		return this;
+	}
+
+	/**
+	 * Has a script sent as its source. By its digest, one that the server has forgotten
+	 * would run after the commands that follow it.
+	 */
+	void keepInOrder() {
+		this.withSource = true;
+	}
+
+	boolean withSource() {
+		return this.withSource;
 	}
 
 	/** Makes room for this many more bytes at once. */

@@ -110,8 +110,8 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 		List<Exchange<?>> batch = new ArrayList<>(calls.size());
 		for (Call<?> call : calls) {
 			Script script = call.command.script();
-			Exchange<?> exchange = new Exchange<>(call, script != null && (this.loaded.add(script) || call.asking),
-					this);
+			Exchange<?> exchange = new Exchange<>(call,
+					script != null && (this.loaded.add(script) || call.asking || call.command.withSource()), this);
 			batch.add(exchange);
 			this.unanswered.add(exchange);
 		}

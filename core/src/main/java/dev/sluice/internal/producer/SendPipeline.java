@@ -19,7 +19,7 @@ import dev.sluice.internal.spi.StreamSettings;
 /**
  * The queues and threads of the producer from one start to the next stop. Thread-safe.
  */
-final class Pipeline {
+final class SendPipeline {
 
 	private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(3);
 
@@ -33,7 +33,7 @@ final class Pipeline {
 
 	private final Redis redis;
 
-	private final Route.Resolver resolver;
+	private final StreamRoute.Resolver resolver;
 
 	private final Outcomes outcomes;
 
@@ -49,12 +49,12 @@ final class Pipeline {
 
 	private volatile boolean closed;
 
-	Pipeline(Redis redis, StreamSettings.Source streams, ProducerSettings settings,
+	SendPipeline(Redis redis, StreamLayouts layouts, StreamSettings.Source streams, ProducerSettings settings,
 			Supplier<Stream<String>> otherStreamsInUse) {
 		this.redis = redis;
-		this.resolver = new Route.Resolver(redis, streams);
+		this.resolver = new StreamRoute.Resolver(redis, layouts, streams);
 		this.outcomes = new Outcomes(settings);
-		this.mover = new ScheduleMover(redis, new StreamLayouts(redis, streams), this.timer,
+		this.mover = new ScheduleMover(redis, layouts, this.timer,
 				() -> Stream.concat(this.senders.keySet().stream(), otherStreamsInUse.get()));
 	}
 

@@ -18,7 +18,7 @@ import org.springframework.util.ConcurrentLruCache;
 /**
  * What must be known of a stream before sending to it.
  */
-record Route(StreamLayout layout, Appender appender) {
+record StreamRoute(StreamLayout layout, Appender appender) {
 
 	/** Returns whether it was resolved with all that this send needs. */
 	boolean serves(PendingSend send) {
@@ -28,7 +28,7 @@ record Route(StreamLayout layout, Appender appender) {
 	/** Asks the server for routes. Thread-safe. */
 	static final class Resolver {
 
-		private static final Log logger = LogFactory.getLog(Route.class);
+		private static final Log logger = LogFactory.getLog(StreamRoute.class);
 
 		private final Redis redis;
 
@@ -42,10 +42,10 @@ record Route(StreamLayout layout, Appender appender) {
 			return true;
 		});
 
-		Resolver(Redis redis, StreamSettings.Source settings) {
+		Resolver(Redis redis, StreamLayouts layouts, StreamSettings.Source settings) {
 			this.redis = redis;
 			this.settings = settings;
-			this.layouts = new StreamLayouts(redis, settings);
+			this.layouts = layouts;
 		}
 
 		/**
@@ -53,12 +53,12 @@ record Route(StreamLayout layout, Appender appender) {
 		 * @param create whether the stream's layout may be recorded
 		 * @param idempotent whether the terms of idempotency are needed
 		 */
-		CompletableFuture<Route> resolve(String stream, boolean create, boolean idempotent) {
+		CompletableFuture<StreamRoute> resolve(String stream, boolean create, boolean idempotent) {
 			return CompletableFuture.completedFuture(stream)
 				.thenCompose(this.redis::capabilities)
 				.thenCompose((capabilities) -> (create ? this.layouts.record(stream) : this.layouts.read(stream))
 					.thenCompose((layout) -> appender(stream, capabilities, idempotent)
-						.thenApply((appender) -> new Route(layout, appender))));
+						.thenApply((appender) -> new StreamRoute(layout, appender))));
 		}
 
 		private CompletableFuture<Appender> appender(String stream, Capabilities capabilities, boolean idempotent) {

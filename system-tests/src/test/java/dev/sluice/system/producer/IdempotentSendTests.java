@@ -1,0 +1,146 @@
+package dev.sluice.system.producer;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+
+import dev.sluice.EntryId;
+import dev.sluice.SendOptions;
+import dev.sluice.StreamTemplate;
+import dev.sluice.system.Logs;
+import dev.sluice.system.ServerTest;
+import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
+import dev.sluice.testbed.FaultProxy;
+
+import static dev.sluice.system.producer.Sends.OPTIONS;
+import static dev.sluice.system.producer.Sends.numbers;
+import static dev.sluice.system.producer.Sends.once;
+import static dev.sluice.system.producer.Sends.payloads;
+import static dev.sluice.system.producer.Sends.template;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+class IdempotentSendTests {
+
+	/** No server remembers keys for this long by itself, so the script does. */
+	private static final String BY_SCRIPT = "sluice.streams.orders.idempotency.window=2d";
+
+	@ServerTest(also = Topology.CLUSTER)
+	void oneKeyFromSixteenThreadsAndFromAnotherInstanceIsOneEntry(TestServer server) throws Exception {
+		StreamTemplate streams = template(server.app());
+		Paid paid = new Paid("4711", "e-1");
+		SendOptions options = SendOptions.defaults().withKey(paid.orderId()).withIdempotencyKey(paid.eventId());
+		ExecutorService threads = Executors.newFixedThreadPool(16);
+		server.<AutoCloseable>closeAfterTest(threads::shutdownNow);
+		Callable<EntryId> send = () -> streams.send("orders", paid, options);
+		Set<EntryId> ids = new HashSet<>();
+		for (Future<EntryId> sent : threads.invokeAll(Collections.nCopies(64, send))) {
+			ids.add(sent.get());
+		}
+		StreamTemplate restarted = template(server.app());
+		ids.add(restarted.sendAsync("orders", paid, options).join());
+		ids.addAll(restarted.sendAll("orders", List.of(paid, paid), (payload) -> options));
+		assertThat(ids).hasSize(1);
+		assertThat(server.callLong("XLEN", "orders")).isEqualTo(1);
+		assertThat(server.callString("HGET", "{orders}:sluice:meta", "idempotency"))
+			.isEqualTo(server.has("XCFGSET") ? "idmp" : "script");
+	}
+
+	@ServerTest
+	void aLostReplyAndARestartOfTheServerMakeNoDuplicate(TestServer server) {
+		FaultProxy proxy = server.proxy();
+		StreamTemplate streams = template(server.app().through(proxy));
+		streams.send("orders", "0", once("0"));
+		CompletableFuture<Void> lost = proxy.loseReplyTo(server.has("XCFGSET") ? "XADD" : "EVALSHA");
+		EntryId id = streams.send("orders", "1", once("1"));
+		assertThat(lost).succeedsWithin(Duration.ofSeconds(30));
+		server.restart();
+		assertThat(streams.send("orders", "1", once("1"))).isEqualTo(id);
+		assertThat(payloads(server, "orders")).containsExactly("0", "1");
+	}
+
+	@ServerTest
+	void aKeyIsScopedByStreamTypeAndProducer(TestServer server) {
+		StreamTemplate shop = template(server.app(), "spring.application.name=shop");
+		shop.sendAll("orders", List.of("placed", "paid", "paid"), (type) -> once("4711").withType(type));
+		shop.send("audit", "placed", once("4711").withType("placed"));
+		template(server.app(), "spring.application.name=till").send("orders", "till", once("4711").withType("paid"));
+		template(server.app(), "sluice.producer.id=shop").send("orders", "shop", once("4711").withType("paid"));
+		assertThat(payloads(server, "orders")).containsExactly("placed", "paid", "till");
+		assertThat(payloads(server, "audit")).containsExactly("placed");
+	}
+
+	@ServerTest
+	void aKeyIsRememberedAfterFiftyThousandOthersEvenInAStreamThatWasDeleted(TestServer server) {
+		StreamTemplate streams = template(server.app());
+		streams.send("orders", "deleted", once("0"));
+		server.call("DEL", "orders");
+		List<EntryId> first = streams.sendAll("orders", numbers(0, 100), Sends::once);
+		streams.sendAll("orders", numbers(100, 50_100), Sends::once);
+		assertThat(streams.sendAll("orders", numbers(0, 100), Sends::once)).isEqualTo(first);
+		assertThat(server.callLong("XLEN", "orders")).isEqualTo(50_100);
+	}
+
+	@ServerTest
+	void theScriptKeepsItsWholeCapacityInBoundedKeysThatExpire(TestServer server) {
+		StreamTemplate streams = template(server.app(), BY_SCRIPT, "sluice.streams.orders.idempotency.capacity=20");
+		for (int end = 20; end <= 200; end += 3) {
+			streams.sendAll("orders", numbers(end - 20, end), Sends::once);
+		}
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 200));
+		for (String key : List.of("{orders}:sluice:sent", "{orders}:sluice:sent-before")) {
+			assertThat(server.callLong("HLEN", key)).isBetween(1L, 24L);
+			assertThat(server.callLong("PTTL", key)).isPositive();
+		}
+	}
+
+	@ServerTest
+	void aKeyIsNewAgainAfterTheWindowAndNotBefore(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.streams.orders.idempotency.window=1s");
+		EntryId first = streams.send("orders", "x", once("e-1"));
+		EntryId second = await().atMost(Duration.ofSeconds(30))
+			.until(() -> streams.send("orders", "x", once("e-1")), (id) -> !id.equals(first));
+		assertThat(second.millis() - first.millis()).isGreaterThanOrEqualTo(1_000);
+	}
+
+	@ServerTest
+	void aWriterWithOtherSettingsFollowsTheFirstAndSaysSo(TestServer server, Logs logs) {
+		EntryId id = template(server.app()).send("orders", "x", once("e-1"));
+		StreamTemplate other = template(server.app(), BY_SCRIPT);
+		assertThat(other.send("orders", "x", once("e-1"))).isEqualTo(id);
+		assertThat(logs.containing("as its first writer recorded")).singleElement().asString().contains("PT10M");
+	}
+
+	@ServerTest
+	void generatedKeysDoNotDisplaceThoseOfUsers(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.producer.idempotent=true",
+				"sluice.streams.orders.idempotency.capacity=10");
+		EntryId id = streams.send("orders", "x", once("e-1"));
+		streams.sendAll("orders", Collections.nCopies(10_500, "x"));
+		assertThat(streams.send("orders", "x", once("e-1"))).isEqualTo(id);
+		assertThat(server.callLong("XLEN", "orders")).isEqualTo(10_501);
+	}
+
+	@ServerTest
+	void equalContentIsOneEntryWhereThatIsAskedFor(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.streams.orders.idempotency.by-content=true",
+				"sluice.streams.orders.partitions=2");
+		streams.sendAll("orders", List.of("a", "a", "b", "a"));
+		streams.send("orders", "a", OPTIONS.withHeader("tenant", "acme"));
+		assertThat(Stream.of(0, 1).flatMap((p) -> payloads(server, "orders:sluice-p" + p).stream()))
+			.containsExactlyInAnyOrder("a", "b", "a");
+	}
+
+	record Paid(String orderId, String eventId) {
+	}
+
+}

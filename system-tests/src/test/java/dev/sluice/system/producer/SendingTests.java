@@ -1,0 +1,227 @@
+package dev.sluice.system.producer;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import dev.sluice.EntryId;
+import dev.sluice.SendAllException;
+import dev.sluice.SendException;
+import dev.sluice.SendOptions;
+import dev.sluice.StreamHeaders;
+import dev.sluice.StreamTemplate;
+import dev.sluice.internal.spi.SendObserver;
+import dev.sluice.system.App;
+import dev.sluice.system.ServerTest;
+import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
+
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
+import org.springframework.messaging.support.MessageBuilder;
+
+import static dev.sluice.SendException.Outcome.NOT_WRITTEN;
+import static dev.sluice.system.producer.Sends.OPTIONS;
+import static dev.sluice.system.producer.Sends.failure;
+import static dev.sluice.system.producer.Sends.numbers;
+import static dev.sluice.system.producer.Sends.once;
+import static dev.sluice.system.producer.Sends.payloads;
+import static dev.sluice.system.producer.Sends.template;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
+
+class SendingTests {
+
+	@ServerTest
+	void payloadsAndMessagesBecomeEntries(TestServer server) {
+		StreamTemplate streams = template(server.app());
+		Order order = new Order("4711", "A-22");
+		List<Order> orders = List.of(order);
+
+		EntryId id = streams.send("orders", order);
+		streams.send("orders", order, SendOptions.defaults().withKey(order.customer()).withHeader("tenant", "acme"));
+		streams.send("orders", MessageBuilder.withPayload(order).setHeader(StreamHeaders.KEY, "4711").build());
+		CompletableFuture<EntryId> later = streams.sendAsync("orders", order);
+		List<EntryId> ids = streams.sendAll("orders", orders,
+				(each) -> SendOptions.defaults().withKey(each.customer()));
+
+		String json = "{\"customer\":\"4711\",\"sku\":\"A-22\"}";
+		Map<String, String> plain = Map.of("payload", json, "type", "Order");
+		Map<String, String> keyed = Map.of("payload", json, "type", "Order", "sluice-key", "4711");
+		assertThat(server.entries("orders")).containsExactly(plain,
+				Map.of("payload", json, "type", "Order", "sluice-key", "4711", "tenant", "acme"), keyed, plain, keyed);
+		assertThat(server.callList("XRANGE", "orders", id, id)).hasSize(1);
+		assertThat(later.join()).isStrictlyBetween(id, ids.get(0));
+	}
+
+	@ServerTest
+	void aBatchLargerThanTheLimitInFlightKeepsItsOrder(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.producer.max-in-flight=70");
+		List<EntryId> ids = streams.sendAll("orders", numbers(0, 2_000));
+		assertThat(ids).hasSize(2_000).isSorted();
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 2_000));
+		assertThat(streams.sendAll("orders", List.of())).isEmpty();
+	}
+
+	@ServerTest
+	void aFailedBatchTellsWhatBecameOfEachEntry(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.streams.orders.max-entry-size=1KB");
+		assertThatExceptionOfType(SendAllException.class)
+			.isThrownBy(() -> streams.sendAll("orders", List.of("5-1", "x".repeat(2_000), "4-1", "6-1"),
+					(payload) -> payload.startsWith("x") ? OPTIONS : OPTIONS.withId(EntryId.of(payload))))
+			.satisfies((ex) -> {
+				assertThat(ex.getSent()).isEqualTo(Map.of(0, EntryId.of("5-1"), 3, EntryId.of("6-1")));
+				assertThat(ex.getFailures().get(1)).hasMessageContaining("max-entry-size");
+				assertThat(ex.getFailures().get(2)).hasMessageContaining("equal or smaller");
+				assertThat(ex.getFailures().values()).extracting(SendException::getOutcome).containsOnly(NOT_WRITTEN);
+			});
+		assertThat(payloads(server, "orders")).containsExactly("5-1", "6-1");
+	}
+
+	@ServerTest
+	void refusalsNameTheirCauseAndWriteNothing(TestServer server) {
+		StreamTemplate streams = template(server.app());
+		for (SendOptions options : List.of(OPTIONS, once("e-1"))) {
+			assertThat(failure(NOT_WRITTEN, () -> streams.send("ordres", "x", options.withCreateStream(false))))
+				.hasMessageContaining("does not exist");
+			server.call("SET", "text", "x");
+			assertThat(failure(NOT_WRITTEN, streams.sendAsync("text", "x", options))).hasMessageContaining("WRONGTYPE");
+		}
+		assertThat(server.callLong("EXISTS", "ordres")).isZero();
+		assertThat(failure(NOT_WRITTEN, () -> streams.send("a}b", "x"))).hasMessageContaining("Rename the stream");
+		server.add("ordres", "payload", "first");
+		streams.send("ordres", "second", once("e-1").withCreateStream(false));
+		assertThat(payloads(server, "ordres")).containsExactly("first", "second");
+	}
+
+	@ServerTest(also = Topology.CLUSTER)
+	void keysChooseTheirPartitionAndOtherEntriesAreSpread(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.streams.orders.partitions=4");
+		streams.sendAll("orders", numbers(0, 40));
+		for (int partition = 0; partition < 4; partition++) {
+			assertThat(server.callLong("XLEN", "orders:sluice-p" + partition)).isEqualTo(10);
+		}
+		// The CRC-32 of "123456789" is CBF43926
+		streams.sendAll("orders", List.of("a", "b"), (payload) -> OPTIONS.withKey("123456789"));
+		streams.sendAll("orders", List.of("c", "d"), (payload) -> once("123456789"));
+		assertThat(payloads(server, "orders:sluice-p2")).hasSize(13).endsWith("a", "b", "c");
+		assertThat(server.callLong("EXISTS", "orders")).isZero();
+	}
+
+	@ServerTest
+	void aRecordedCountIsFollowedAndAnotherIsRefused(TestServer server) {
+		StreamTemplate follower = template(server.app());
+		follower.send("orders", "early");
+		template(server.app(), "sluice.streams.orders.partitions=4").send("orders", "x");
+		StreamTemplate dissenter = template(server.app(), "sluice.streams.orders.partitions=2");
+		assertThat(failure(NOT_WRITTEN, () -> dissenter.send("orders", "x"))).hasMessageContaining("has 4 partitions");
+		await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+			follower.send("orders", "late", OPTIONS.withKey("123456789"));
+			assertThat(payloads(server, "orders:sluice-p2")).contains("late");
+		});
+	}
+
+	@ServerTest
+	void aCapOnSendHoldsForEveryKindOfSend(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.streams.orders.retention.mode=drop",
+				"sluice.streams.orders.retention.max-length=3", "sluice.streams.orders.retention.exact=true",
+				"sluice.streams.orders.retention.on-send=true");
+		streams.sendAll("orders", numbers(0, 10));
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(7, 10));
+		server.call("XGROUP", "CREATE", "orders", "billing", "0");
+		server.call("XREADGROUP", "GROUP", "billing", "a", "STREAMS", "orders", ">");
+		streams.sendAll("orders", numbers(10, 20), Sends::once);
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(17, 20));
+		if (server.has("XDELEX")) {
+			assertThat(server.pending("orders", "billing")).isZero();
+		}
+	}
+
+	@ServerTest
+	void callbacksMayBlockAndSend(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.producer.max-in-flight=8");
+		List<CompletableFuture<EntryId>> chains = numbers(0, 100).stream()
+			.map((number) -> streams.sendAsync("orders", number)
+				.thenApply((id) -> streams.send("audit", number))
+				.thenApply((id) -> streams.sendAsync("audit", number).join()))
+			.toList();
+		assertThat(CompletableFuture.allOf(chains.toArray(CompletableFuture<?>[]::new)))
+			.succeedsWithin(Duration.ofSeconds(50));
+		assertThat(server.callLong("XLEN", "audit")).isEqualTo(200);
+	}
+
+	@ServerTest
+	void aBlockingSendOnTheClientsOwnThreadIsRefused(TestServer server) {
+		App app = server.app().start();
+		ReactiveStringRedisTemplate redis = new ReactiveStringRedisTemplate(app.bean(LettuceConnectionFactory.class));
+		CompletableFuture<EntryId> sent = redis.opsForList()
+			.leftPop("signal", Duration.ofSeconds(1))
+			.onErrorReturn("")
+			.defaultIfEmpty("")
+			.map((signal) -> app.bean(StreamTemplate.class).send("orders", "x"))
+			.toFuture();
+		assertThat(sent).failsWithin(Duration.ofSeconds(30))
+			.withThrowableThat()
+			.withCauseInstanceOf(IllegalStateException.class)
+			.withMessageContaining("Use sendAsync");
+	}
+
+	@ServerTest
+	void aStopFinishesSendsInFlightAndARestartSendsAgain(TestServer server) {
+		App app = server.app().properties("sluice.producer.timeout=60s").start();
+		StreamTemplate streams = app.bean(StreamTemplate.class);
+		List<CompletableFuture<EntryId>> sends = numbers(0, 1_000).stream()
+			.map((number) -> streams.sendAsync("orders", number))
+			.toList();
+		app.context().stop();
+		assertThat(sends).allSatisfy((send) -> assertThat(send).isCompleted());
+		assertThat(failure(NOT_WRITTEN, streams.sendAsync("orders", "x"))).hasMessageContaining("stopped");
+		app.context().start();
+		streams.send("orders", "1000");
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 1_001));
+	}
+
+	@ServerTest
+	void anObserverSeesEachOutcomeAndAddsItsHeaders(TestServer server) {
+		Tracer tracer = new Tracer();
+		StreamTemplate streams = template(server.app(tracer));
+		EntryId id = streams.send("orders", "x");
+		failure(NOT_WRITTEN, () -> streams.send("orders", "y", OPTIONS.withId(id)));
+		assertThat(server.entries("orders").get(0)).containsEntry("traceparent", "00-ab-cd-01");
+		assertThat(tracer.seen).containsExactly("orders String", id, "orders String", NOT_WRITTEN);
+	}
+
+	record Order(String customer, String sku) {
+	}
+
+	static final class Tracer implements SendObserver, SendObserver.Observed {
+
+		final List<Object> seen = new CopyOnWriteArrayList<>();
+
+		@Override
+		public Observed start(String stream, String type) {
+			this.seen.add(stream + " " + type);
+			return this;
+		}
+
+		@Override
+		public Map<String, String> headers() {
+			return Map.of("traceparent", "00-ab-cd-01");
+		}
+
+		@Override
+		public void sent(EntryId id) {
+			this.seen.add(id);
+		}
+
+		@Override
+		public void failed(SendException failure) {
+			this.seen.add(failure.getOutcome());
+		}
+
+	}
+
+}
