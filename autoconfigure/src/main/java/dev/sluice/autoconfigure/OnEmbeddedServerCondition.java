@@ -2,9 +2,10 @@ package dev.sluice.autoconfigure;
 
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 import dev.sluice.SluiceConfigurationException;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -50,7 +51,7 @@ final class OnEmbeddedServerCondition extends SpringBootCondition implements Con
 	public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
 		Environment environment = context.getEnvironment();
 		boolean present = ClassUtils.isPresent("dev.sluice.embedded.EmbeddedStreamServer", context.getClassLoader());
-		Boolean enabled = Binder.get(environment).bind(ENABLED, Boolean.class).orElse(null);
+		Boolean enabled = enabled(environment);
 		if (enabled != null) {
 			if (enabled && !present) {
 				throw new SluiceConfigurationException(
@@ -62,16 +63,43 @@ final class OnEmbeddedServerCondition extends SpringBootCondition implements Con
 		if (!present) {
 			return ConditionOutcome.noMatch("sluice-embedded-server is not on the class path");
 		}
+		return signOfRealServer(environment)
+			.or(() -> CONNECTION_BEANS.stream()
+				.filter((type) -> hasBean(context, type))
+				.findFirst()
+				.map((type) -> "there is a bean of type " + type))
+			.map(ConditionOutcome::noMatch)
+			.orElseGet(() -> ConditionOutcome.match("no Redis connection is configured"));
+	}
+
+	/**
+	 * Refuses a match that no longer holds. Conditions are decided at build time under
+	 * AOT, and before a {@code DynamicPropertyRegistrar} has added its properties.
+	 */
+	static void checkStillHolds(Environment environment) {
+		Boolean enabled = enabled(environment);
+		Optional<String> objection = (enabled == null) ? signOfRealServer(environment)
+				: Optional.of(ENABLED + " is false").filter((text) -> !enabled);
+		if (objection.isPresent()) {
+			throw new SluiceConfigurationException(
+					"The embedded server was chosen before it was known that " + objection.get() + ".", "Set " + ENABLED
+							+ " to false where conditions see it: in the AOT build, or among a test's properties.");
+		}
+	}
+
+	private static @Nullable Boolean enabled(Environment environment) {
+		return Binder.get(environment).bind(ENABLED, Boolean.class).orElse(null);
+	}
+
+	private static Optional<String> signOfRealServer(Environment environment) {
 		CloudPlatform platform = CloudPlatform.getActive(environment);
 		if (platform != null && platform != CloudPlatform.NONE) {
-			return ConditionOutcome.noMatch("the application runs on " + platform);
+			return Optional.of("the application runs on " + platform);
 		}
-		return Stream
-			.concat(CONNECTION_PROPERTIES.stream().filter((name) -> isSet(environment, name)),
-					CONNECTION_BEANS.stream().filter((type) -> hasBean(context, type)))
+		return CONNECTION_PROPERTIES.stream()
+			.filter((name) -> isSet(environment, name))
 			.findFirst()
-			.map((cause) -> ConditionOutcome.noMatch("a connection is configured by " + cause))
-			.orElseGet(() -> ConditionOutcome.match("no Redis connection is configured"));
+			.map((name) -> name + " is set");
 	}
 
 	private static boolean isSet(Environment environment, String property) {

@@ -39,7 +39,8 @@ public final class SluiceEmbeddedServerAutoConfiguration {
 	@Bean
 	@Lazy(false)
 	@ConditionalOnMissingBean
-	EmbeddedStreamServer embeddedStreamServer(EmbeddedProperties properties) {
+	EmbeddedStreamServer embeddedStreamServer(EmbeddedProperties properties, Environment environment) {
+		OnEmbeddedServerCondition.checkStillHolds(environment);
 		Allowed.count("sluice.embedded.port", properties.port(), 0, 65_535);
 		EmbeddedStreamServer.Builder builder = EmbeddedStreamServer.builder()
 			.port(properties.port())

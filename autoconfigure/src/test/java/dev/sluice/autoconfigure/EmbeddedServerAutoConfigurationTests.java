@@ -14,12 +14,15 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -60,6 +63,15 @@ class EmbeddedServerAutoConfigurationTests {
 					.addFirst(Environments.variables("SPRING_DATA_REDIS_HOST=localhost"))))
 			.forEach((runner) -> runner
 				.run((context) -> assertThat(context).doesNotHaveBean(EmbeddedStreamServer.class)));
+	}
+
+	@Test
+	void aConnectionThatIsConfiguredAfterTheChoiceIsNotIgnored() {
+		this.runner
+			.withBean(BeanFactoryPostProcessor.class,
+					() -> (beans) -> TestPropertyValues.of("spring.data.redis.host=localhost")
+						.applyTo(beans.getBean(ConfigurableEnvironment.class)))
+			.run(Contexts.refused("spring.data.redis.host is set", "sluice.embedded.enabled"));
 	}
 
 	@Test
