@@ -1,0 +1,64 @@
+package dev.sluice.system.delivery;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+import dev.sluice.system.App;
+import dev.sluice.system.Logs;
+import dev.sluice.system.ServerTest;
+import dev.sluice.system.TestServer;
+import dev.sluice.testbed.FaultProxy;
+
+import static dev.sluice.system.delivery.Orders.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ShutdownTests {
+
+	private final CountDownLatch gate = new CountDownLatch(1);
+
+	@ServerTest
+	void aRunningHandlerFinishesAndUnstartedEntriesGoElsewhereAtOnceAtNoCost(TestServer server, Logs logs) {
+		Orders orders = new Orders(server);
+		orders.addNumbers(300);
+		Billing closing = new Billing((run) -> this.gate.await(run.is("250") ? 60 : 0, TimeUnit.SECONDS));
+		App app = server.app(closing).properties("sluice.listener.claim.lease=10m").start();
+		eventually(() -> assertThat(closing.started()).contains("250"));
+		CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, (task) -> new Thread(task).start());
+		Billing other = new Billing();
+		server.app(other).properties("sluice.listener.claim.lease=10m").start();
+		eventually(() -> assertThat(other.succeeded).hasSize(49).allMatch((run) -> run.attempt() == 1));
+		assertThat(closed).isNotDone();
+		this.gate.countDown();
+		closed.join();
+		assertThat(closing.succeeded()).hasSize(251).endsWith("250");
+		eventually(() -> assertThat(orders.pending()).isZero());
+		assertThat(logs.warnings()).isEmpty();
+	}
+
+	@ServerTest
+	void anIdleListenerDoesNotWaitForItsBlockedRead(TestServer server, Logs logs) {
+		FaultProxy proxy = server.proxy();
+		App app = server.app(new Billing()).through(proxy).start();
+		eventually(() -> assertThat(server.callString("INFO", "clients")).contains("blocked_clients:1"));
+		app.close();
+		eventually(() -> assertThat(proxy.openConnections()).isZero());
+		assertThat(new Orders(server).consumers()).isEmpty();
+		assertThat(logs.warnings()).isEmpty();
+	}
+
+	@ServerTest
+	void aHandlerThatOutlastsTheDrainIsInterruptedAndItsEntryCostsNoAttempt(TestServer server) {
+		new Orders(server).add("1");
+		Billing closing = new Billing((run) -> this.gate.await());
+		App app = server.app(closing)
+			.properties("sluice.listener.shutdown-timeout=1200ms", "sluice.listener.retry.max-attempts=1")
+			.start();
+		eventually(() -> assertThat(closing.started).hasSize(1));
+		app.close();
+		Billing other = new Billing();
+		server.app(other).start();
+		eventually(() -> assertThat(other.attemptsOf("1")).containsExactly(1));
+	}
+
+}
