@@ -201,7 +201,8 @@ public final class PayloadReader {
 	}
 
 	private static String advice(EntryFormat format) {
-		return ". If its body is in another field than '" + format.bodyField() + "', set the stream's body-field";
+		return ". If its body is in another field than '" + format.bodyField()
+				+ "', set the stream's format.body-field";
 	}
 
 	private MessageConversionException unreadable(byte @Nullable [] body, EntryFormat format, String why) {

@@ -14,7 +14,6 @@ import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.PayloadReader;
 import dev.sluice.internal.producer.Producer;
-import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.DeliveryHandler;
 import dev.sluice.internal.spi.HandlerDecorator;
@@ -180,9 +179,8 @@ final class HandlerFactory {
 					"Name exactly one. Any number of groups can read it.");
 		}
 		String stream = outputs.get(0);
-		return new Forwarder(stream, this.streams.get(stream),
-				new EntryEncoder(this.converters, this.mapper, this.streams), this.beans.getBean(Producer.class),
-				new StreamLayouts(this.beans.getBean(Redis.class), this.streams));
+		return new Forwarder(stream, this.streams.get(stream), this.beans.getBean(EntryEncoder.class),
+				this.beans.getBean(Producer.class), this.beans.getBean(StreamLayouts.class));
 	}
 
 	private PayloadReader reader(ResolvableType type, Signature signature) {

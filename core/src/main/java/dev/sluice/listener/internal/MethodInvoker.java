@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -72,21 +73,25 @@ final class MethodInvoker {
 			throw declared.mistake("is no method of " + declared.targetClass().getName(),
 					"Pass the object that has it.");
 		}
+		Method invocable = AopUtils.isJdkDynamicProxy(bean) ? inInterfaces(declared) : method;
 		int unproxied = Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC;
-		if (AopUtils.isAopProxy(bean) && (method.getModifiers() & unproxied) != 0
-				&& !AopUtils.isJdkDynamicProxy(bean)) {
+		if (AopUtils.isCglibProxy(bean) && (method.getModifiers() & unproxied) != 0) {
 			throw declared.mistake("is private, final or static, so its bean's proxy cannot pass calls on to it",
 					"Remove that modifier.");
 		}
-		try {
-			Method invocable = AopUtils.selectInvocableMethod(method, bean.getClass());
-			ReflectionUtils.makeAccessible(invocable);
-			return invocable;
-		}
-		catch (IllegalStateException ex) {
-			throw declared.mistake("is in none of the interfaces that its bean's proxy has",
-					"Add it to one of them, or use class-based proxies.");
-		}
+		ReflectionUtils.makeAccessible(invocable);
+		return invocable;
+	}
+
+	/** Goes by what implements each method, since a generic one has other parameters. */
+	private static Method inInterfaces(ListenerMethod declared) {
+		return Stream.of(declared.bean().getClass().getInterfaces())
+			.flatMap((type) -> Stream.of(type.getMethods()))
+			.filter((method) -> AopUtils.getMostSpecificMethod(method, declared.targetClass())
+				.equals(declared.method()))
+			.findFirst()
+			.orElseThrow(() -> declared.mistake("is in none of the interfaces that its bean's proxy has",
+					"Add it to one of them, or use class-based proxies."));
 	}
 
 	private static ArgumentSource sourceOf(Signature.Argument argument, ConfigurableBeanFactory beanFactory) {

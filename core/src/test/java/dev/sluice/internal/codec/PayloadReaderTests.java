@@ -88,7 +88,7 @@ class PayloadReaderTests {
 	void anEntryInWhichNoFieldMatchesIsNoObjectOfNulls() {
 		assertRefused("none of ['colour']", Note.class, "payload", "{\"colour\":{\"text\":\"x\"}}");
 		assertRefused("none of []", Note.class, "payload", "{}");
-		assertRefused("set the stream's body-field", Note.class, "data", "{\"text\":\"x\"}");
+		assertRefused("set the stream's format.body-field", Note.class, "data", "{\"text\":\"x\"}");
 	}
 
 	@Test

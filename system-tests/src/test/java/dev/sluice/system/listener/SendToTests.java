@@ -1,0 +1,151 @@
+package dev.sluice.system.listener;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+
+import dev.sluice.StreamHeaders;
+import dev.sluice.StreamListener;
+import dev.sluice.system.App;
+import dev.sluice.system.ServerTest;
+import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
+import reactor.core.publisher.Flux;
+
+import org.springframework.messaging.Message;
+import org.springframework.messaging.handler.annotation.SendTo;
+import org.springframework.messaging.support.MessageBuilder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SendToTests {
+
+	private static final String TRACE = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+
+	@ServerTest(also = Topology.CLUSTER)
+	void oneSeveralOrNoResultsAreAppendedWithTheKeyAndTheTrace(TestServer server) {
+		server.app(new Splitter()).properties("out=words").start();
+		for (String text : List.of("", "one", "two three")) {
+			server.add("texts", "payload", text, "sluice-key", "k", "traceparent", TRACE, "private", "x");
+		}
+		List<Map<String, String>> words = Recorder.entries(server, "words", 3);
+		Recorder.awaitAcknowledged(server, "texts", "g");
+		assertThat(words).extracting((word) -> word.get("payload"))
+			.containsExactly("{\"text\":\"one\"}", "{\"text\":\"two\"}", "{\"text\":\"three\"}");
+		assertThat(words).allSatisfy((word) -> assertThat(word).containsEntry("sluice-key", "k")
+			.containsEntry("traceparent", TRACE)
+			.containsEntry("type", "Word")
+			.doesNotContainKey("private"));
+		assertThat(words).extracting((word) -> word.get("sluice-message-id"))
+			.doesNotContainNull()
+			.doesNotHaveDuplicates();
+	}
+
+	@ServerTest
+	void asynchronousResultsAreSentAndAMessageKeepsItsOwnKey(TestServer server) {
+		server.app(new Later()).start();
+		server.add("futures", "payload", "a", "sluice-key", "old");
+		assertThat(Recorder.entries(server, "out", 1).get(0)).containsEntry("sluice-key", "new")
+			.containsEntry("payload", "{\"text\":\"a\"}");
+		server.add("fluxes", "payload", "b");
+		assertThat(Recorder.entries(server, "out", 3)).extracting((entry) -> entry.get("payload")).endsWith("b1", "b2");
+		Recorder.awaitAcknowledged(server, "futures", "g");
+		Recorder.awaitAcknowledged(server, "fluxes", "g");
+	}
+
+	@ServerTest
+	void anOutputThatIsPartitionedGetsEachResultOnceThoughItsInputComesTwice(TestServer server) {
+		Splitter splitter = new Splitter();
+		server.app(splitter).properties("out=words", "sluice.streams.words.partitions=2").start();
+		server.add("texts", "payload", "a b", "sluice-key", "k", "sluice-message-id", "resent");
+		server.add("texts", "payload", "a b", "sluice-key", "k", "sluice-message-id", "resent");
+		splitter.seen(2);
+		Recorder.awaitAcknowledged(server, "texts", "g");
+		assertThat(Stream.of("words", "words:sluice-p0", "words:sluice-p1")
+			.map((key) -> server.entries(key).size())
+			.toList()).startsWith(0).containsExactlyInAnyOrder(0, 0, 2);
+	}
+
+	@ServerTest
+	void anOwnerThatLostItsLeaseAppendsNothing(TestServer server) {
+		Later listener = new Later();
+		App app = server.app(listener).start();
+		String id = server.add("stalled", "payload", "lost");
+		listener.seen(1);
+		server.call("XCLAIM", "stalled", "g", "another", "0", id);
+		server.add("stalled", "payload", "kept");
+		listener.gate.countDown();
+		Recorder.entries(server, "out", 1);
+		app.close();
+		assertThat(server.entries("out")).extracting((entry) -> entry.get("payload")).containsExactly("kept");
+		assertThat(server.pending("stalled", "g")).isEqualTo(1);
+	}
+
+	@ServerTest
+	void broadcastingInstancesSendEachResultOnce(TestServer server) {
+		List<Echo> listeners = List.of(new Echo(), new Echo());
+		List<App> apps = listeners.stream().map((listener) -> server.app(listener).start()).toList();
+		server.add("news", "payload", "a");
+		listeners.forEach((listener) -> listener.seen(1));
+		apps.forEach(App::close);
+		assertThat(server.entries("echoes")).hasSize(1);
+	}
+
+	record Word(String text) {
+	}
+
+	static class Splitter extends Recorder {
+
+		@SendTo("${out}")
+		@StreamListener(stream = "texts", group = "g", ordering = "key")
+		Object split(String text) {
+			note(text);
+			if (text.contains(" ")) {
+				return Stream.of(text.split(" ", -1)).map(Word::new).toList();
+			}
+			return text.isEmpty() ? null : new Word(text);
+		}
+
+	}
+
+	@SendTo("out")
+	static class Later extends Recorder {
+
+		final CountDownLatch gate = new CountDownLatch(1);
+
+		@StreamListener(stream = "futures", group = "g")
+		CompletableFuture<Message<Word>> future(Message<String> input) {
+			return CompletableFuture.supplyAsync(() -> MessageBuilder.withPayload(new Word(input.getPayload()))
+				.copyHeaders(input.getHeaders())
+				.setHeader(StreamHeaders.KEY, "new")
+				.build());
+		}
+
+		@StreamListener(stream = "fluxes", group = "g")
+		Flux<String> flux(String text) {
+			return Flux.just(text + 1, text + 2);
+		}
+
+		@StreamListener(stream = "stalled", group = "g")
+		String stalled(String text) throws InterruptedException {
+			note(text);
+			this.gate.await();
+			return text;
+		}
+
+	}
+
+	static class Echo extends Recorder {
+
+		@SendTo("echoes")
+		@StreamListener(stream = "news", broadcast = true)
+		String echo(String text) {
+			note(text);
+			return text;
+		}
+
+	}
+
+}
