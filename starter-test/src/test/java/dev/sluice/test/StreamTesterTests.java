@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 
 import dev.sluice.EntryId;
+import dev.sluice.SendException;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
@@ -154,6 +155,13 @@ class StreamTesterTests {
 		this.tester.faults().goDownFor(Duration.ofMillis(300));
 		this.tester.withTimeout(Duration.ofSeconds(30)).awaitAllHandled();
 		assertThat(this.shop.booked).contains(new Invoice("A-22"));
+	}
+
+	@Test
+	void aFaultReachesTheApplication() {
+		this.tester.faults().failNext("XADD", "OOM command not allowed when used memory > 'maxmemory'.");
+		assertThatExceptionOfType(SendException.class).isThrownBy(() -> this.streams.send("notes", "one"))
+			.withMessageContaining("OOM");
 	}
 
 	@Test
