@@ -11,13 +11,17 @@ import dev.sluice.SendAllException;
 import dev.sluice.SendException;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
+import dev.sluice.StreamListener;
 import dev.sluice.StreamTemplate;
 import dev.sluice.internal.spi.SendObserver;
+import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.system.App;
+import dev.sluice.system.RealServerTest;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
 
+import org.springframework.context.Lifecycle;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
 import org.springframework.messaging.support.MessageBuilder;
@@ -114,10 +118,19 @@ class SendingTests {
 	@ServerTest
 	void aRecordedCountIsFollowedAndAnotherIsRefused(TestServer server) {
 		StreamTemplate follower = template(server.app());
-		follower.send("orders", "early");
 		template(server.app(), "sluice.streams.orders.partitions=4").send("orders", "x");
 		StreamTemplate dissenter = template(server.app(), "sluice.streams.orders.partitions=2");
 		assertThat(failure(NOT_WRITTEN, () -> dissenter.send("orders", "x"))).hasMessageContaining("has 4 partitions");
+		follower.send("orders", "keyed", OPTIONS.withKey("123456789"));
+		assertThat(payloads(server, "orders:sluice-p2")).endsWith("keyed");
+	}
+
+	/** On one server only, since it waits for the refresh. */
+	@RealServerTest(Topology.CLUSTER)
+	void aCountThatIsRecordedLaterIsFollowed(TestServer server) {
+		StreamTemplate follower = template(server.app());
+		follower.send("orders", "early");
+		template(server.app(), "sluice.streams.orders.partitions=4").send("orders", "x");
 		await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
 			follower.send("orders", "late", OPTIONS.withKey("123456789"));
 			assertThat(payloads(server, "orders:sluice-p2")).contains("late");
@@ -185,6 +198,15 @@ class SendingTests {
 	}
 
 	@ServerTest
+	void aListenerThatIsDrainingCanStillSend(TestServer server) {
+		App app = server.app(LastWords.class).start();
+		app.bean(StreamTemplate.class).send("orders", "x");
+		assertThat(app.bean(LastWords.class).started).succeedsWithin(Duration.ofSeconds(30));
+		app.close();
+		assertThat(payloads(server, "audit")).containsExactly("x");
+	}
+
+	@ServerTest
 	void anObserverSeesEachOutcomeAndAddsItsHeaders(TestServer server) {
 		Tracer tracer = new Tracer();
 		StreamTemplate streams = template(server.app(tracer));
@@ -195,6 +217,28 @@ class SendingTests {
 	}
 
 	record Order(String customer, String sku) {
+	}
+
+	static final class LastWords {
+
+		final CompletableFuture<Void> started = new CompletableFuture<>();
+
+		private final StreamTemplate streams;
+
+		private final StreamListenerRegistry registry;
+
+		LastWords(StreamTemplate streams, StreamListenerRegistry registry) {
+			this.streams = streams;
+			this.registry = registry;
+		}
+
+		@StreamListener(stream = "orders", group = "billing")
+		void on(String order) {
+			this.started.complete(null);
+			await().atMost(Duration.ofSeconds(30)).until(() -> !((Lifecycle) this.registry).isRunning());
+			this.streams.send("audit", order);
+		}
+
 	}
 
 	static final class Tracer implements SendObserver, SendObserver.Observed {
