@@ -5,16 +5,10 @@ local time, info = now(), survey(stream)
 local state = find_group(stream) or { ['last-delivered-id'] = '0-0', pending = 0, consumers = 0 }
 local position = state['last-delivered-id']
 
--- The server's figure is nil after a move or a delete, and on some servers too high after a trim
-local function lag()
-  local reported = state.lag
-  if not reported or info.length == 0 or before(position, info.first) or not before(position, info.last)
-    or reported < 1 or reported >= info.length then
-    return count_after(stream, info, position)
-  end
-  if info['entries-added'] == info.length then return reported end
-  return count(stream, successor(position), info.last) or reported
-end
+-- The server's figure is nil after a move or a delete, and on Valkey too high once a trim has passed the group
+local inside = info.length > 0 and not before(position, info.first) and before(position, info.last)
+local plausible = inside and state.lag and state.lag > 0 and state.lag < info.length
+local lag = plausible and state.lag or count_after(stream, info, position)
 
 local oldest = info.length > 0 and before(position, info.last) and first_id(stream, successor(position))
 local pending, consumers = 0, {}
@@ -35,6 +29,6 @@ if redriven then include(redrive, redriven, '-') end
 
 local lease = redis.call('HMGET', owner, 'owner', 'until')
 return {
-  time, position, lag() or false, pending, oldest, redis.call('XLEN', dead),
+  time, position, lag or false, pending, oldest, redis.call('XLEN', dead),
   lease[1] and tonumber(lease[2]) > time and lease[1], consumers,
 }
