@@ -1,0 +1,129 @@
+package dev.sluice.system.faults;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Supplier;
+
+import dev.sluice.system.faults.Fault.Kind;
+import dev.sluice.testbed.ServerProcess;
+
+/**
+ * Injects faults and records them. The seed decides their order, their victims and their
+ * lengths. Faults are dealt from a shuffled deck, so that a short run meets every kind.
+ */
+final class Nemesis {
+
+	private static final int CUTS = 5;
+
+	private final List<Fault> faults = new ArrayList<>();
+
+	private final List<Card> deck = new ArrayList<>();
+
+	private final Deque<Card> hand = new ArrayDeque<>();
+
+	private final ServerProcess server;
+
+	private final Random random;
+
+	private final Duration lease;
+
+	private final Supplier<Set<Address>> pending;
+
+	/**
+	 * Creates a nemesis with an empty deck.
+	 * @param lease lasting faults take from a quarter of this to one and a half times it
+	 * @param pending asks the server what is pending
+	 */
+	Nemesis(ServerProcess server, long seed, Duration lease, Supplier<Set<Address>> pending) {
+		this.server = server;
+		this.random = new Random(seed);
+		this.lease = lease;
+		this.pending = pending;
+	}
+
+	/** Adds a card of each kind, which strikes one of these nodes. */
+	void threaten(List<Node> nodes, List<Kind> kinds) {
+		kinds.forEach((kind) -> this.deck.add(() -> strike(nodes.get(this.random.nextInt(nodes.size())), kind)));
+	}
+
+	/** Adds a card of each kind, which is {@code KILL} or {@code FREEZE}. */
+	void threatenServer(List<Kind> kinds) {
+		kinds.forEach((kind) -> this.deck.add(() -> strikeServer(kind)));
+	}
+
+	/** Injects the next fault, and returns once it is over. Recovery may still go on. */
+	void strike() throws InterruptedException {
+		if (this.hand.isEmpty()) {
+			Collections.shuffle(this.deck, this.random);
+			this.hand.addAll(this.deck);
+		}
+		this.hand.remove().play();
+	}
+
+	List<Fault> faults() {
+		return List.copyOf(this.faults);
+	}
+
+	private void strike(Node node, Kind kind) throws InterruptedException {
+		node.awaitReady();
+		record(kind, node.process(), switch (kind) {
+			case KILL -> node::kill;
+			case LEAVE -> node::stop;
+			case FREEZE -> lasting(() -> node.signal("STOP"), () -> node.signal("CONT"));
+			case CUT -> () -> {
+				for (int i = 0; i < CUTS; i++) {
+					Thread.sleep(this.random.nextInt(200));
+					node.proxy().cutConnections();
+				}
+			};
+			case OUTAGE -> lasting(() -> {
+				node.proxy().refuseConnections();
+				node.proxy().cutConnections();
+			}, node.proxy()::acceptConnections);
+			case SILENCE -> () -> {
+				node.proxy().blackHole();
+				// It lasts until the application can have noticed
+				Thread.sleep(Rig.COMMAND_TIMEOUT.toMillis());
+			};
+		});
+		if (kind == Kind.KILL || kind == Kind.LEAVE) {
+			node.start();
+		}
+	}
+
+	private void strikeServer(Kind kind) throws InterruptedException {
+		record(kind, Fault.SERVER, switch (kind) {
+			case KILL -> lasting(this.server::kill, this.server::restart);
+			case FREEZE -> lasting(this.server::pause, this.server::resume);
+			default -> throw new IllegalArgumentException(kind + " is no fault of a server");
+		});
+	}
+
+	private Card lasting(Runnable harm, Runnable heal) {
+		return () -> {
+			harm.run();
+			Thread.sleep((long) (this.lease.toMillis() * this.random.nextDouble(0.25, 1.5)));
+			heal.run();
+		};
+	}
+
+	private void record(Kind kind, String target, Card fault) throws InterruptedException {
+		long begin = System.nanoTime();
+		Set<Address> pending = this.pending.get();
+		fault.play();
+		this.faults.add(new Fault(kind, target, begin, System.nanoTime(), pending));
+	}
+
+	private interface Card {
+
+		void play() throws InterruptedException;
+
+	}
+
+}
