@@ -1,0 +1,186 @@
+package dev.sluice.benchmarks;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+import dev.sluice.embedded.EmbeddedStreamServer;
+import dev.sluice.testbed.ServerBinary;
+import dev.sluice.testbed.ServerProcess;
+
+/** Runs the comparisons that its argument lists, separated by commas, or {@code all}. */
+public final class Benchmarks {
+
+	private static final int MILLION = 1_000_000;
+
+	private static final String HEAP = "1g";
+
+	private final Server redis = Server.real("Redis 8.8");
+
+	private Benchmarks() {
+	}
+
+	public static void main(String[] args) throws Exception {
+		Benchmarks benchmarks = new Benchmarks();
+		Map<String, Comparison> comparisons = benchmarks.comparisons();
+		for (String name : args[0].equals("all") ? comparisons.keySet() : List.of(args[0].split(",", -1))) {
+			System.out.println(name);
+			Objects.requireNonNull(comparisons.get(name), () -> "'" + name + "' is not one of " + comparisons.keySet())
+				.run();
+		}
+		System.exit(0);
+	}
+
+	private Map<String, Comparison> comparisons() {
+		Map<String, Comparison> comparisons = new LinkedHashMap<>();
+		comparisons.put("listener", this::listener);
+		comparisons.put("sends", this::sends);
+		comparisons.put("latency", this::latency);
+		comparisons.put("sharing", this::sharing);
+		comparisons.put("ordered", this::ordered);
+		comparisons.put("forwarding", this::forwarding);
+		comparisons.put("backlog", this::backlog);
+		comparisons.put("test-start", this::testStart);
+		return comparisons;
+	}
+
+	private void listener() throws Exception {
+		this.redis.fill(MILLION, false);
+		double springData = this.redis.run(Trial.SPRING_DATA_LISTENER).rate();
+		this.redis.run(Trial.REDISSON_ACK_EACH);
+		this.redis.run(Trial.REDISSON_ACK_100);
+		double largeLoop = this.redis.run(Trial.LETTUCE_LOOP_1000).rate();
+		double loop = this.redis.run(Trial.LETTUCE_LOOP).rate();
+		double sluice = this.redis.run(Trial.LISTENER).rate();
+		ratio("listener / Spring Data Redis", sluice / springData);
+		ratio("listener / Lettuce loop", sluice / loop);
+		ratio("listener / Lettuce loop with COUNT 1000", sluice / largeLoop);
+		ratio("with metrics / without", this.redis.run(Trial.LISTENER_WITH_METRICS).rate() / sluice);
+		ratio("beside 100,000 waiting retries / without",
+				this.redis.run(Trial.LISTENER_BESIDE_RETRIES).rate() / sluice);
+		try (Server valkey = Server.real("Valkey")) {
+			valkey.fill(MILLION, false);
+			double loopOnValkey = valkey.run(Trial.LETTUCE_LOOP).rate();
+			ratio("listener / Lettuce loop, on Valkey", valkey.run(Trial.LISTENER).rate() / loopOnValkey);
+		}
+		try (Server embedded = Server.embedded()) {
+			embedded.fill(MILLION, false);
+			ratio("on the embedded server / on Redis", embedded.run(Trial.LISTENER).rate() / sluice);
+		}
+	}
+
+	private void sends() throws Exception {
+		this.redis.fill(0, false);
+		double pipelined = this.redis.run(Trial.LETTUCE_PIPELINED).rate();
+		double all = this.redis.run(Trial.SEND_ALL).rate();
+		ratio("sendAll / pipelined Lettuce", all / pipelined);
+		ratio("sendAsync / pipelined Lettuce", this.redis.run(Trial.SEND_ASYNC).rate() / pipelined);
+		ratio("idempotent sendAll / plain", this.redis.run(Trial.SEND_ALL_IDEMPOTENT).rate() / all);
+		this.redis.fill(0, false);
+		ratio("send / RedisTemplate", this.redis.run(Trial.SEND).rate() / this.redis.run(Trial.REDIS_TEMPLATE).rate());
+		ratio("send / RedisTemplate, 16 threads",
+				this.redis.run(Trial.SEND_16_THREADS).rate() / this.redis.run(Trial.REDIS_TEMPLATE_16_THREADS).rate());
+		try (Server valkey = Server.real("Valkey")) {
+			ratio("idempotent sendAll / plain, on Valkey",
+					valkey.run(Trial.SEND_ALL_IDEMPOTENT).rate() / valkey.run(Trial.SEND_ALL).rate());
+		}
+	}
+
+	private void latency() throws Exception {
+		Figures springData = this.redis.run(Trial.SPRING_DATA_LATENCY);
+		Figures sluice = this.redis.run(Trial.LATENCY);
+		ratio("p50 in microseconds / Spring Data Redis's", sluice.median("p50") / springData.median("p50"));
+		ratio("p99 in microseconds / Spring Data Redis's", sluice.median("p99") / springData.median("p99"));
+	}
+
+	private void sharing() throws Exception {
+		this.redis.fill(5000, false);
+		Figures figures = this.redis.run(Trial.FOUR_INSTANCES_50_MS);
+		ratio("time / ideal time", figures.median("ideal") / figures.rate());
+	}
+
+	private void ordered() throws Exception {
+		this.redis.fill(MILLION, true);
+		ratio("ordered / unordered",
+				this.redis.run(Trial.LISTENER_ORDERED).rate() / this.redis.run(Trial.LISTENER).rate());
+		this.redis.fill(20_000, true);
+		Figures figures = this.redis.run(Trial.ORDERED_64_THREADS_10_MS);
+		ratio("rate / ideal rate", figures.rate() / figures.median("ideal"));
+	}
+
+	private void forwarding() throws Exception {
+		this.redis.fill(100_000, false);
+		ratio("@SendTo / Spring Data Redis",
+				this.redis.run(Trial.FORWARDING).rate() / this.redis.run(Trial.SPRING_DATA_FORWARDING).rate());
+	}
+
+	private void backlog() throws Exception {
+		this.redis.fill(MILLION, false);
+		double small = this.redis.run(Trial.LISTENER, "128m").rate();
+		this.redis.fill(10 * MILLION, false);
+		ratio("10 million / 1 million, in 128 MB", this.redis.run(Trial.LISTENER_ONCE, "128m").rate() / small);
+	}
+
+	private void testStart() throws Exception {
+		this.redis.fill(0, false);
+		Figures onRedis = this.redis.measure(Trial.TEST_START_ON_REDIS, HEAP);
+		Figures embedded = this.redis.measure(Trial.TEST_START_EMBEDDED, HEAP);
+		for (int i = 0; i < 4; i++) {
+			onRedis.and(this.redis.measure(Trial.TEST_START_ON_REDIS, HEAP));
+			embedded.and(this.redis.measure(Trial.TEST_START_EMBEDDED, HEAP));
+		}
+		ratio("embedded / on a running Redis", embedded.print().median("ms") / onRedis.print().median("ms"));
+	}
+
+	private static void ratio(String name, double ratio) {
+		System.out.printf(Locale.ROOT, "= %-57s %11.2fx%n", name, ratio);
+	}
+
+	private interface Comparison {
+
+		void run() throws Exception;
+
+	}
+
+	private record Server(String name, int port, Runnable stop) implements AutoCloseable {
+
+		static Server real(String name) {
+			ServerProcess process = ServerProcess.start(ServerBinary.find(name)
+				.orElseThrow(() -> new IllegalStateException(ServerBinary.PROPERTY + " names no " + name)));
+			return new Server(process.binary().displayName(), process.port(), process::close);
+		}
+
+		static Server embedded() {
+			EmbeddedStreamServer server = EmbeddedStreamServer.builder().build().start();
+			return new Server("embedded", server.port(), server::close);
+		}
+
+		void fill(int count, boolean keyed) {
+			Bench bench = new Bench(this.port);
+			bench.server.call("FLUSHALL");
+			bench.fill(count, keyed);
+			bench.server.close();
+		}
+
+		Figures run(Trial trial) throws Exception {
+			return run(trial, HEAP);
+		}
+
+		Figures run(Trial trial, String heap) throws Exception {
+			return measure(trial, heap).print();
+		}
+
+		Figures measure(Trial trial, String heap) throws Exception {
+			return Figures.of(trial, this.name, this.port, heap);
+		}
+
+		@Override
+		public void close() {
+			this.stop.run();
+		}
+
+	}
+
+}

@@ -1,0 +1,88 @@
+package dev.sluice.benchmarks;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+import dev.sluice.StreamListener;
+import io.lettuce.core.api.async.RedisAsyncCommands;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.Recorder;
+
+/**
+ * The time from when a send was meant to happen until its handler has the order. One
+ * producer serves all contestants.
+ */
+final class Latency {
+
+	private static final int PER_SECOND = 2000;
+
+	private static final Recorder recorder = new Recorder(3);
+
+	private static final AtomicInteger handled = new AtomicInteger();
+
+	private Latency() {
+	}
+
+	static void sluice(Bench bench) {
+		prepare(bench);
+		Bench.listener(bench.sluice(Timing.class)).start().join();
+		measure(bench);
+	}
+
+	static void springData(Bench bench) {
+		prepare(bench);
+		PeerConsumers.container(bench.pooledFactory(), Latency::record, () -> {
+		});
+		measure(bench);
+	}
+
+	private static void prepare(Bench bench) {
+		bench.server.call("FLUSHALL");
+		bench.server.call("XGROUP", "CREATE", Bench.STREAM, Bench.GROUP, "0", "MKSTREAM");
+	}
+
+	private static void measure(Bench bench) {
+		RedisAsyncCommands<byte[], byte[]> commands = bench.lettuce().async();
+		// Faster at first, so that the compiler has finished before the measured rounds
+		send(commands, 4 * PER_SECOND, 8);
+		send(commands, PER_SECOND, 3);
+		for (int round = 0; round < 5; round++) {
+			recorder.reset();
+			send(commands, PER_SECOND, 2);
+			Histogram histogram = recorder.getIntervalHistogram();
+			Bench.report("p50", histogram.getValueAtPercentile(50) / 1000.0);
+			Bench.report("p99", histogram.getValueAtPercentile(99) / 1000.0);
+		}
+	}
+
+	@SuppressWarnings("FutureReturnValueIgnored")
+	private static void send(RedisAsyncCommands<byte[], byte[]> commands, int perSecond, int seconds) {
+		handled.set(0);
+		Order order = Order.number(1);
+		long start = System.nanoTime();
+		for (int i = 0; i < perSecond * seconds; i++) {
+			long intended = start + i * 1_000_000_000L / perSecond;
+			while (System.nanoTime() < intended) {
+				LockSupport.parkNanos(intended - System.nanoTime());
+			}
+			commands.xadd(Bench.bytes(Bench.STREAM), Bench.bytes("payload"), order.sentAt(intended).json(),
+					Bench.bytes("type"), Bench.bytes("Order"));
+		}
+		Bench.until(() -> handled.get() == perSecond * seconds);
+	}
+
+	private static void record(Order order) {
+		recorder.recordValue(System.nanoTime() - order.sentAt());
+		handled.incrementAndGet();
+	}
+
+	static final class Timing {
+
+		@StreamListener(stream = Bench.STREAM, group = Bench.GROUP)
+		void handle(Order order) {
+			record(order);
+		}
+
+	}
+
+}

@@ -1,0 +1,83 @@
+package dev.sluice.benchmarks;
+
+import org.springframework.util.function.ThrowingConsumer;
+
+/** One contestant at one job. Each runs in a JVM of its own. */
+@SuppressWarnings("ImmutableEnumChecker")
+enum Trial {
+
+	SPRING_DATA_LISTENER(PeerConsumers::springData),
+
+	REDISSON_ACK_EACH((bench) -> PeerConsumers.redisson(bench, true)),
+
+	REDISSON_ACK_100((bench) -> PeerConsumers.redisson(bench, false)),
+
+	LETTUCE_LOOP((bench) -> PeerConsumers.lettuce(bench, 100)),
+
+	LETTUCE_LOOP_1000((bench) -> PeerConsumers.lettuce(bench, 1000)),
+
+	LISTENER(SluiceConsumers::counting),
+
+	LISTENER_WITH_METRICS(SluiceConsumers::withMetrics),
+
+	LISTENER_BESIDE_RETRIES(SluiceConsumers::besideWaitingRetries),
+
+	LISTENER_ORDERED((bench) -> SluiceConsumers.counting(bench, "sluice.listener.ordering=key")),
+
+	LISTENER_ONCE(SluiceConsumers::once),
+
+	FOUR_INSTANCES_50_MS((bench) -> SluiceConsumers.sleeping(bench, 4, 8, 50)),
+
+	ORDERED_64_THREADS_10_MS((bench) -> SluiceConsumers.sleeping(bench, 1, 64, 10, "sluice.listener.ordering=key")),
+
+	SPRING_DATA_FORWARDING(PeerConsumers::springDataForwarding),
+
+	FORWARDING(SluiceConsumers::forwarding),
+
+	LETTUCE_PIPELINED(Producers::lettucePipelined),
+
+	SEND_ALL(Producers::sendAll),
+
+	SEND_ALL_IDEMPOTENT(Producers::sendAllIdempotent),
+
+	SEND_ASYNC(Producers::sendAsync),
+
+	REDIS_TEMPLATE((bench) -> Producers.redisTemplate(bench, 1)),
+
+	REDIS_TEMPLATE_16_THREADS((bench) -> Producers.redisTemplate(bench, 16)),
+
+	SEND((bench) -> Producers.send(bench, 1)),
+
+	SEND_16_THREADS((bench) -> Producers.send(bench, 16)),
+
+	SPRING_DATA_LATENCY(Latency::springData),
+
+	LATENCY(Latency::sluice),
+
+	TEST_START_ON_REDIS((bench) -> TestStartup.measure(bench, false)),
+
+	TEST_START_EMBEDDED((bench) -> TestStartup.measure(bench, true));
+
+	private final ThrowingConsumer<Bench> body;
+
+	Trial(ThrowingConsumer<Bench> body) {
+		this.body = body;
+	}
+
+	/** Runs the trial that the first argument names against the port in the second. */
+	@SuppressWarnings("CatchAndPrintStackTrace")
+	public static void main(String[] args) {
+		int status = 1;
+		try {
+			valueOf(args[0]).body.accept(new Bench(Integer.parseInt(args[1])));
+			status = 0;
+		}
+		catch (Throwable ex) {
+			ex.printStackTrace();
+		}
+		// The contestants' clients are left open, and their threads would keep the JVM
+		// alive
+		System.exit(status);
+	}
+
+}
