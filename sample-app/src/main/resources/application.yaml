@@ -5,6 +5,12 @@ spring:
     banner-mode: off
 server:
   address: 127.0.0.1
+# Open to all who can reach the port, which is why the server listens on loopback alone
+management:
+  endpoints.web.exposure.include: health, sluice
+  endpoint.sluice:
+    access: unrestricted
+    show-values: always
 sluice:
   stream:
     retention:

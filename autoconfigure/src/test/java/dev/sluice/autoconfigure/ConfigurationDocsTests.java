@@ -26,7 +26,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class ConfigurationDocsTests {
 
-	private static final Pattern ROW = Pattern.compile("(?m)^\\| `(sluice\\.[a-z.-]+)` \\| (?:`([^`]*)`)?");
+	private static final Pattern ROW = Pattern
+		.compile("(?m)^\\| `((?:sluice|management)\\.[a-z.-]+)` \\| (?:`([^`]*)`)?");
 
 	private static final Path PAGE = Path.of("../docs/configuration.md");
 

@@ -85,6 +85,9 @@ final class DefaultListenerContainer implements ListenerContainer {
 			this.current.run.stop();
 			this.current = null;
 		}
+		else if (this.state == ListenerState.STOPPED) {
+			this.failure = null;
+		}
 		return this.lastEnded.copy();
 	}
 
@@ -174,7 +177,7 @@ final class DefaultListenerContainer implements ListenerContainer {
 			}
 			finally {
 				forget(this);
-				DefaultListenerContainer.this.failure = null;
+				DefaultListenerContainer.this.failure = this.mistake;
 				if (this.mistake != null) {
 					DefaultListenerContainer.this.state = ListenerState.STOPPED;
 					this.started.completeExceptionally(this.mistake);

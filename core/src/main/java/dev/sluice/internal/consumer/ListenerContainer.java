@@ -38,7 +38,7 @@ public interface ListenerContainer {
 
 	ListenerState state();
 
-	/** Returns why the listener is recovering, or {@code null}. */
+	/** Returns why the listener is recovering or could not start, or {@code null}. */
 	@Nullable Throwable failure();
 
 }

@@ -14,8 +14,12 @@ final class OutcomeReport {
 
 	void settled(HeldEntry entry) {
 		Outcome outcome = entry.outcome();
-		if (outcome == Outcome.Plain.ACK || outcome instanceof Outcome.Forward) {
+		if (outcome == Outcome.Plain.ACK) {
 			count(entry, Result.ACKED);
+		}
+		else if (outcome instanceof Outcome.Forward forward) {
+			count(entry, Result.ACKED);
+			this.context.monitor.forwarded(entry.stream(), forward.outputs().size());
 		}
 		else if (outcome == Outcome.Plain.SKIP) {
 			count(entry, Result.SKIPPED);

@@ -1,6 +1,7 @@
 package dev.sluice.internal.spi;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 import dev.sluice.Acknowledgment;
 
@@ -49,5 +50,10 @@ public interface Delivery extends Acknowledgment {
 	 * @param outputs for each entry, its names and values in turn
 	 */
 	void forward(String streamKey, List<byte[][]> outputs);
+
+	/** Does work for this entry within its handler's trace, on whatever thread. */
+	default <T> T inContext(Supplier<T> work) {
+		return work.get();
+	}
 
 }

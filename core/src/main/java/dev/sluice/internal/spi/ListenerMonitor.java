@@ -17,6 +17,10 @@ public interface ListenerMonitor {
 	default void settled(Delivery delivery, Result result, long handlingNanos) {
 	}
 
+	/** Results of an entry of this stream were appended together with its ack. */
+	default void forwarded(String stream, int count) {
+	}
+
 	/** Entries whose lease ran out were taken over. */
 	default void claimed(String stream, int count) {
 	}

@@ -96,7 +96,8 @@ final class Forwarder {
 			input.forward(this.stream, outputs.stream().map((output) -> output.entry().fields()).toList());
 			return null;
 		}
-		return CompletableFuture.allOf(this.producer.sendAll(outputs).toArray(CompletableFuture<?>[]::new));
+		return CompletableFuture
+			.allOf(input.inContext(() -> this.producer.sendAll(outputs)).toArray(CompletableFuture<?>[]::new));
 	}
 
 	private List<OutgoingEntry> encode(Received input, @Nullable Object result) {

@@ -1,0 +1,50 @@
+package dev.sluice.autoconfigure.operations;
+
+import dev.sluice.admin.StreamAdmin;
+import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
+import dev.sluice.observation.internal.StreamSampler;
+
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+
+/** Sets up {@code /actuator/sluice}, where it is exposed. */
+@AutoConfiguration(after = SluiceAutoConfiguration.class)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnWebApplication
+@ConditionalOnBean({ StreamAdmin.class, DefaultStreamListenerRegistry.class })
+public final class SluiceEndpointAutoConfiguration {
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnAvailableEndpoint(endpoint = SluiceEndpoint.class, exposure = EndpointExposure.WEB)
+	@EnableConfigurationProperties(EndpointProperties.class)
+	@Import(SamplingConfiguration.class)
+	static class Available {
+
+		@Bean
+		SluiceEndpoint sluiceEndpoint(StreamAdmin admin, DefaultStreamListenerRegistry listeners, StreamSampler sampler,
+				StreamSettings.Source streams, EndpointProperties properties, EndpointAccessResolver access,
+				Environment environment, ListableBeanFactory beans) {
+			Overview.Application application = new Overview.Application(
+					environment.getProperty("spring.application.name"), EmbeddedServer.isAmong(beans),
+					access.accessFor(SluiceEndpoint.ID, Access.READ_ONLY) == Access.UNRESTRICTED);
+			return new SluiceEndpoint(new Survey(application, admin, listeners, sampler),
+					new EntryLists(admin, streams), new Repairs(admin, listeners, sampler), properties);
+		}
+
+	}
+
+}

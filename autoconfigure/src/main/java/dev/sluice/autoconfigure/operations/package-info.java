@@ -1,0 +1,8 @@
+/**
+ * Auto-configuration of metrics, tracing, health, the actuator endpoint and its
+ * dashboard. Each part switches on where Micrometer or Actuator is present.
+ */
+@NullMarked
+package dev.sluice.autoconfigure.operations;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,98 @@
+// What can be changed from the page. All but resuming asks first.
+
+import { post, remove } from './api.js';
+import { h } from './dom.js';
+import { count } from './format.js';
+
+const dialog = document.getElementById('confirm');
+const toast = document.getElementById('toast');
+let toastTimer;
+
+export function pause(listener) {
+	return perform({
+		title: `Pause ${listener}?`,
+		text: 'It starts no more entries in this instance until it is resumed. Other instances go on.',
+		verb: 'Pause',
+	}, () => post('/pause', { listener }), () => `Paused ${listener}`);
+}
+
+export function resume(listener) {
+	return perform(null, () => post('/resume', { listener }), () => `Resumed ${listener}`);
+}
+
+export function redrive(target, id) {
+	return perform({
+		title: 'Redrive this dead letter?',
+		text: `Group ${target.group} handles ${id} again, with a fresh set of attempts. No other group sees it.`,
+		verb: 'Redrive',
+	}, () => post('/redrive', { ...target, id }), () => 'Redrove 1 dead letter');
+}
+
+export function redriveAll(target, total) {
+	return perform({
+		title: `Redrive ${count(total, 'dead letter')}?`,
+		text: `Group ${target.group} handles all of its dead letters again. Those that fail again come back here.`,
+		verb: 'Redrive all',
+	}, () => post('/redrive-all', target), (result) => `Redrove ${count(result.count, 'dead letter')}`);
+}
+
+export function discard(target, id) {
+	return perform({
+		title: 'Delete this dead letter?',
+		text: `Group ${target.group} will never handle ${id}. This cannot be undone.`,
+		verb: 'Delete',
+		danger: true,
+	}, () => remove('/dead-letters', { ...target, id }), () => 'Deleted 1 dead letter');
+}
+
+export function move(target) {
+	const input = h('input', { required: true, placeholder: 'earliest, latest, an entry ID or 2026-03-01T08:00:00Z' });
+	return perform({
+		title: `Move ${target.group} on ${target.stream}?`,
+		text: 'Moving forward skips entries, and moving back handles them again. Pending entries are still handled.',
+		field: h('label', 'Read on from', input),
+		verb: 'Move group',
+		danger: true,
+	}, () => post('/move', { ...target, position: input.value }), () => `Moved ${target.group}`);
+}
+
+async function perform(question, change, describe) {
+	if (question && !await ask(question)) {
+		return;
+	}
+	try {
+		tell(describe(await change()), 'ok');
+	} catch (error) {
+		tell(error.message, 'critical');
+	}
+	document.dispatchEvent(new Event('changed'));
+}
+
+function ask({ title, text, field, verb, danger }) {
+	const submit = (event) => {
+		event.preventDefault();
+		dialog.close('yes');
+	};
+	dialog.replaceChildren(h('form', { onsubmit: submit },
+		h('h2', { id: 'confirm-title' }, title),
+		h('p', text),
+		field,
+		h('div.buttons',
+			h('button', { type: 'button', onclick: () => dialog.close() }, 'Cancel'),
+			h(danger ? 'button.danger' : 'button.primary', { type: 'submit' }, verb))));
+	dialog.returnValue = '';
+	dialog.showModal();
+	return new Promise((resolve) => {
+		dialog.onclose = () => resolve(dialog.returnValue === 'yes');
+	});
+}
+
+function tell(message, tone) {
+	toast.textContent = message;
+	toast.className = tone;
+	// Shown anew, it lies above a dialog that was opened since
+	toast.togglePopover(false);
+	toast.showPopover();
+	clearTimeout(toastTimer);
+	toastTimer = setTimeout(() => toast.togglePopover(false), tone === 'ok' ? 4000 : 12_000);
+}

@@ -1,0 +1,90 @@
+package dev.sluice.autoconfigure.operations;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+import dev.sluice.admin.ConsumerInfo;
+import dev.sluice.admin.EntryAddress;
+import dev.sluice.admin.GroupInfo;
+import dev.sluice.observation.internal.GroupTrend;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+class DiagnosisTests {
+
+	private static final EntryAddress ENTRY = EntryAddress.of("7-0");
+
+	private static final List<ConsumerInfo> LIVE = List.of(new Reader("a", 0, Duration.ofSeconds(1)));
+
+	private static final List<ConsumerInfo> SILENT = List.of(new Reader("a", 0, Duration.ofMinutes(2)));
+
+	@Test
+	void aGroupThatKeepsUpOrMeetsABurstHasNoFindings() {
+		assertThat(findings(group(0, 0, 0, null, LIVE), null, 0, 0, 0)).isEmpty();
+		assertThat(findings(group(9000, 50, 0, 3, LIVE), null, 10, 10, 9000)).isEmpty();
+	}
+
+	@Test
+	void aLastingLagMeansSlowConsumersUnlessItShrinks() {
+		assertThat(findings(group(900, 2, 0, 60, LIVE), null, 700, 800, 900)).extracting(Finding::title)
+			.containsExactly("Consumers are too slow");
+		assertThat(findings(group(600, 2, 0, 60, LIVE), null, 900, 750, 600)).extracting(Finding::advice)
+			.containsExactly("At this pace the backlog is gone in about 60 s.");
+	}
+
+	@Test
+	void anOldRetryDoesNotMakeConsumersSlow() {
+		assertThat(findings(group(3, 20, 1, 200, LIVE), null, 2, 4, 3)).extracting(Finding::title)
+			.containsExactly("1 entry waits for a retry");
+	}
+
+	@Test
+	void anEntryThatStaysHeldIsNotAckedWhateverTheLag() {
+		assertThat(findings(group(900, 2, 0, 60, LIVE), ENTRY, 700, 800, 900)).extracting(Finding::title)
+			.containsExactly("Entries are received but not acked");
+		assertThat(findings(group(0, 2, 0, 60, LIVE), ENTRY, 0, 0)).isEmpty();
+	}
+
+	@Test
+	void aGroupWithoutALiveConsumerIsCriticalOnlyWhileEntriesWait() {
+		assertThat(findings(group(5, 1, 0, 60, SILENT), ENTRY, 5, 5, 5)).extracting(Finding::title, Finding::severity)
+			.containsExactly(tuple("No live consumer", Finding.Severity.CRITICAL));
+		assertThat(findings(group(0, 0, 0, null, List.of()), null, 0)).extracting(Finding::severity)
+			.containsExactly(Finding.Severity.INFO);
+	}
+
+	@Test
+	void theGroupThatBlocksTrimmingIsNamedAfterTheCause() {
+		assertThat(new Diagnosis(group(5, 0, 0, 60, SILENT), GroupTrend.EMPTY, List.of(), true, 0).findings())
+			.extracting(Finding::title)
+			.containsExactly("No live consumer", "Group billing blocks trimming");
+	}
+
+	/** Diagnoses a group whose lag was sampled every 15 seconds. */
+	private static List<Finding> findings(GroupInfo group, EntryAddress held, long... lags) {
+		GroupTrend trend = GroupTrend.EMPTY;
+		for (int i = 0; i < lags.length; i++) {
+			trend = trend.plus(new GroupTrend.Point(i * 15_000L, OptionalLong.of(lags[i]), 0, OptionalLong.empty()),
+					held);
+		}
+		return new Diagnosis(group, trend, List.of(), false, (lags.length - 1) * 15_000L).findings();
+	}
+
+	private static GroupInfo group(long lag, long pending, long waiting, Integer age, List<ConsumerInfo> consumers) {
+		return new Group("billing", OptionalLong.of(lag), pending, waiting,
+				Optional.ofNullable(age).map(Duration::ofSeconds), 0, consumers, List.of());
+	}
+
+	record Group(String name, OptionalLong lag, long pending, long waitingRetries,
+			Optional<Duration> oldestUnhandledAge, long deadLetters, List<ConsumerInfo> consumers,
+			List<GroupInfo.Partition> partitions) implements GroupInfo {
+	}
+
+	record Reader(String name, long pending, Duration idle) implements ConsumerInfo {
+	}
+
+}

@@ -1,0 +1,119 @@
+package dev.sluice.observation.internal;
+
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+import dev.sluice.EntryId;
+import dev.sluice.internal.codec.EncodedEntry;
+import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.Entry;
+import dev.sluice.internal.spi.StreamSettings;
+import io.micrometer.observation.Observation;
+
+/** Ties what is done with an entry, on any thread, to the observation of its handler. */
+record TracedDelivery(Delivery target, Observation observation, SendTracing sends,
+		StreamSettings.Source streams) implements Delivery {
+
+	@Override
+	public <T> T inContext(Supplier<T> work) {
+		try (Observation.Scope scope = this.observation.openScope()) {
+			return work.get();
+		}
+	}
+
+	/** These outputs do not pass the producer, so their sends are observed here. */
+	@Override
+	public void forward(String streamKey, List<byte[][]> outputs) {
+		this.target.forward(streamKey,
+				inContext(() -> outputs.stream().map((output) -> traced(streamKey, output)).toList()));
+	}
+
+	private byte[][] traced(String stream, byte[][] fields) {
+		StreamSettings.Format format = this.streams.get(stream).format();
+		byte[] stored = new EntryFormat(format).type(new Entry(EntryId.MIN, fields));
+		String type = (stored != null) ? new String(stored, StandardCharsets.UTF_8) : "";
+		SendTracing.Traced send = this.sends.start(stream, type);
+		EncodedEntry entry = new EncodedEntry(fields, type, null);
+		for (Map.Entry<String, String> header : send.headers().entrySet()) {
+			entry = entry.withHeader(format, header.getKey(), header.getValue());
+		}
+		send.observation().stop();
+		return entry.fields();
+	}
+
+	@Override
+	public void fail(Throwable cause) {
+		this.observation.error(cause);
+		this.target.fail(cause);
+	}
+
+	@Override
+	public String stream() {
+		return this.target.stream();
+	}
+
+	@Override
+	public int partition() {
+		return this.target.partition();
+	}
+
+	@Override
+	public Entry entry() {
+		return this.target.entry();
+	}
+
+	@Override
+	public int attempt() {
+		return this.target.attempt();
+	}
+
+	@Override
+	public long fencingToken() {
+		return this.target.fencingToken();
+	}
+
+	@Override
+	public boolean canForwardTo(String streamKey) {
+		return this.target.canForwardTo(streamKey);
+	}
+
+	@Override
+	public void skip() {
+		this.target.skip();
+	}
+
+	@Override
+	public void ack() {
+		this.target.ack();
+	}
+
+	@Override
+	public void nack() {
+		this.target.nack();
+	}
+
+	@Override
+	public void nack(Duration delay) {
+		this.target.nack(delay);
+	}
+
+	@Override
+	public void release() {
+		this.target.release();
+	}
+
+	@Override
+	public void reject(String reason) {
+		this.target.reject(reason);
+	}
+
+	@Override
+	public String toString() {
+		return this.target.toString();
+	}
+
+}

@@ -1,0 +1,8 @@
+/**
+ * Turns what the engine reports into meters and observations, and samples the streams in
+ * the background for gauges and the dashboard. Not for applications.
+ */
+@NullMarked
+package dev.sluice.observation.internal;
+
+import org.jspecify.annotations.NullMarked;

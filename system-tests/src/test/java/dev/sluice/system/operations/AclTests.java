@@ -1,0 +1,127 @@
+package dev.sluice.system.operations;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+
+import dev.sluice.SendOptions;
+import dev.sluice.StreamPosition;
+import dev.sluice.StreamTemplate;
+import dev.sluice.admin.DeadLetter;
+import dev.sluice.admin.EntryAddress;
+import dev.sluice.admin.EntryRange;
+import dev.sluice.admin.ReferencePolicy;
+import dev.sluice.admin.StreamAdmin;
+import dev.sluice.listener.ListenerEndpoint;
+import dev.sluice.listener.StreamListenerRegistry;
+import dev.sluice.system.App;
+import dev.sluice.system.AppBuilder;
+import dev.sluice.system.Logs;
+import dev.sluice.system.RealServerTest;
+import dev.sluice.system.TestServer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+
+import org.springframework.boot.health.contributor.HealthIndicator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+class AclTests {
+
+	private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+	private final MeterRegistry meters = new SimpleMeterRegistry();
+
+	@RealServerTest
+	void everythingWorksWithTheDocumentedRule(TestServer server) {
+		exercise(server, "sluice.streams.orders.partitions=2", "sluice.listeners.orders-billing.ordering=key");
+	}
+
+	@RealServerTest
+	void soDoesAPlainStreamWithAClaimAndWithoutNativeIdempotency(TestServer server) {
+		server.add("orders", "payload", "left behind");
+		server.call("XGROUP", "CREATE", "orders", "billing", "0");
+		server.call("XREADGROUP", "GROUP", "billing", "crashed", "STREAMS", "orders", ">");
+		Shop shop = exercise(server, "sluice.listener.claim.lease=500ms", "sluice.stream.idempotency.window=2d");
+		assertThat(shop.billed).contains("left behind");
+	}
+
+	@RealServerTest
+	void aMissingPermissionIsNamed(TestServer server, Logs logs) {
+		App app = app(server, "-xreadgroup", "-xadd").start();
+		assertThatThrownBy(() -> app.bean(StreamTemplate.class).send("orders", "one")).hasMessageContaining("xadd");
+		await().atMost(PATIENCE).untilAsserted(() -> {
+			assertThat(logs.warnings()).anyMatch((line) -> line.contains("xreadgroup"));
+			assertThat(app.context().getBean("sluiceHealthIndicator", HealthIndicator.class).health().toString())
+				.contains("DOWN", "xreadgroup");
+		});
+	}
+
+	private Shop exercise(TestServer server, String... properties) {
+		App app = app(server).properties(properties)
+			.properties("sluice.stream.retention.max-length=1", "sluice.stream.retention.exact=true",
+					"sluice.stream.dead-letter-retention.max-length=10")
+			.start();
+		StreamTemplate streams = app.bean(StreamTemplate.class);
+		StreamAdmin admin = app.bean(StreamAdmin.class);
+		StreamListenerRegistry listeners = app.bean(StreamListenerRegistry.class);
+		Shop shop = app.bean(Shop.class);
+		List<String> reviewed = new CopyOnWriteArrayList<>();
+		listeners.register(ListenerEndpoint.of("orders", "support").withDeadLettersOf("billing"), String.class,
+				(message) -> reviewed.add(message.getPayload()));
+
+		SendOptions ann = SendOptions.defaults().withKey("ann");
+		streams.sendAll("orders", List.of("bad one", "bad two", "follower"), (order) -> ann);
+		assertThat(streams.send("orders", "once", ann.withIdempotencyKey("1")))
+			.isEqualTo(streams.send("orders", "once", ann.withIdempotencyKey("1")));
+		streams.schedule("orders", "later", Duration.ofMillis(50));
+		assertThat(streams.cancel(streams.schedule("orders", "never", Duration.ofHours(1)))).isTrue();
+		await().atMost(PATIENCE).untilAsserted(() -> {
+			assertThat(shop.billed).contains("follower", "once", "later");
+			assertThat(reviewed).containsExactlyInAnyOrder("bad one", "bad two");
+		});
+
+		shop.mended = true;
+		List<DeadLetter> letters = admin.deadLetters("orders", "billing", EntryRange.all()).toList();
+		assertThat(admin.deleteDeadLetter("orders", "billing", letters.get(0).address())).isTrue();
+		assertThat(admin.redriveAll("orders", "billing")).isOne();
+		await().atMost(PATIENCE).untilAsserted(() -> {
+			assertThat(shop.billed).contains(letters.get(1).payload(String.class));
+			assertThat(admin.stream("orders").partitions()).allMatch((partition) -> partition.length() <= 1);
+			assertThat(admin.pending("orders", "billing", Duration.ZERO)).isEmpty();
+			assertThat(this.meters.find("sluice.group.lag").gauges()).extracting(Gauge::value).containsExactly(0.0);
+			assertThat(this.meters.get("sluice.stream.size").gauge().value()).isPositive();
+			assertThat(this.meters.get("sluice.listener.latency").tag("group", "billing").timer().count()).isPositive();
+		});
+
+		listeners.listeners().forEach((listener) -> listener.stop().join());
+		EntryAddress last = admin.read("orders", EntryRange.all().backwards()).findFirst().orElseThrow().address();
+		admin.moveGroup("orders", "billing", StreamPosition.earliest());
+		assertThat(admin.deleteEntries("orders", List.of(last), ReferencePolicy.DELETE_REFERENCES)).isOne();
+		assertThat(admin.deleteGroup("orders", "billing")).isTrue();
+		app.close();
+		// Lettuce greets with CLIENT SETINFO, and Redis 6 counts all of CLIENT as admin
+		assertThat(denied(server)).isSubsetOf(server.is("Redis 6") ? List.of("info", "client") : List.of("info"));
+		return shop;
+	}
+
+	private AppBuilder app(TestServer server, String... furtherRules) {
+		server.call(Stream.concat(OperationsPage.aclCommand().stream(), Stream.of(furtherRules)).toArray());
+		return server.app(Shop.class, this.meters)
+			.properties("spring.data.redis.username=sluice", "spring.data.redis.password=secret",
+					"sluice.metrics.sample-interval=100ms");
+	}
+
+	/** The server's own record, which has the refusals that nothing else would show. */
+	private static List<String> denied(TestServer server) {
+		return server.callList("ACL", "LOG", "128").stream().map((entry) -> {
+			List<?> fields = (List<?>) entry;
+			return String.valueOf(fields.get(fields.indexOf("object") + 1));
+		}).toList();
+	}
+
+}

@@ -1,0 +1,165 @@
+package dev.sluice.system.operations;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import dev.sluice.SendOptions;
+import dev.sluice.StreamTemplate;
+import dev.sluice.admin.StreamAdmin;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.boot.WebApplicationType;
+import org.springframework.context.annotation.Bean;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.CsrfConfigurer;
+import org.springframework.security.web.SecurityFilterChain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+class DashboardTests {
+
+	private static final String MARKUP = "bad <script>window.ran = true</script><img src=x onerror='window.ran = true'>";
+
+	private static final String WRITABLE = "management.endpoint.sluice.access=unrestricted";
+
+	private static final String SHOWN = "management.endpoint.sluice.show-values=when-authorized";
+
+	private static Browser browser;
+
+	@BeforeAll
+	static void startBrowser() throws IOException {
+		browser = Browser.start();
+	}
+
+	@AfterAll
+	static void closeBrowser() {
+		if (browser != null) {
+			browser.close();
+		}
+	}
+
+	@AfterEach
+	void leavePage() {
+		browser.reset();
+	}
+
+	@Test
+	void aBadOrderAppearsAsTextAndIsRedrivenBehindAContextPathAndCsrfProtection() {
+		try (WebApp app = secured(WebApplicationType.SERVLET, List.of(Shop.class),
+				"server.servlet.context-path=/shop")) {
+			signIn(app.url("/shop/actuator/sluice/ui"));
+			browser.sees(".verdict", "Everything is flowing");
+			failAndRedrive(app);
+
+			browser.click("#drawer header button:last-child");
+			browser.click(".group .buttons button:last-child");
+			browser.click("#confirm [type=submit]");
+			browser.sees(".group", "Paused in this instance", "Resume");
+			browser.click(".group .buttons button:last-child");
+			browser.sees(".group", "Keeping up");
+			assertThat(browser.errors()).isEmpty();
+		}
+		browser.sees("#trouble", "The application does not answer", "The figures below are from");
+	}
+
+	@Test
+	void onWebFluxAndAManagementPortADeadLetterIsDeletedOnlyOnceThatIsConfirmed() {
+		try (WebApp app = secured(WebApplicationType.REACTIVE, List.of(Shop.class), "management.server.port=0",
+				"management.server.address=127.0.0.1", "management.server.base-path=/manage")) {
+			signIn(app.managementUrl("/manage/actuator/sluice/ui"));
+			app.bean(StreamTemplate.class).send("orders", "bad");
+			browser.click("button.letters");
+			browser.click("button.delete");
+			browser.sees("#confirm", "This cannot be undone");
+			browser.click("#confirm [type=button]");
+			browser.click("[data-tab=consumers]");
+			browser.sees("#drawer .content", "this instance", "live");
+			assertThat(deadLetters(app)).isOne();
+
+			browser.click("[data-tab=letters]");
+			browser.click("button.delete");
+			browser.click("#confirm [type=submit]");
+			browser.sees("#drawer", "No dead letters");
+			assertThat(deadLetters(app)).isZero();
+			assertThat(app.bean(Shop.class).billed).isEmpty();
+			assertThat(browser.errors()).isEmpty();
+		}
+	}
+
+	@Test
+	void onMvcAndAManagementPortItWorksWithTheCsrfCookieOfASinglePageApplication() {
+		try (WebApp app = secured(WebApplicationType.SERVLET, List.of(Shop.class, SinglePage.class),
+				"management.server.port=0", "management.server.address=127.0.0.1",
+				"management.endpoints.web.base-path=/")) {
+			signIn(app.managementUrl("/sluice/ui"));
+			failAndRedrive(app);
+
+			browser.click("#drawer header button");
+			browser.type("#confirm input", "yesterday");
+			browser.click("#confirm [type=submit]");
+			browser.sees("#toast", "'yesterday' is not a stream position");
+			browser.click("#drawer header button:last-child");
+			browser.type("#search", "nothing");
+			browser.sees("main", "No stream matches");
+		}
+	}
+
+	private static WebApp secured(WebApplicationType type, List<Class<?>> beans, String... properties) {
+		return new WebApp(type, Set.of("security"), beans,
+				Stream.concat(Stream.of(WRITABLE, SHOWN), Stream.of(properties)).toArray(String[]::new));
+	}
+
+	private static void signIn(String url) {
+		browser.open(url);
+		browser.type("#username", "ann");
+		browser.type("#password", "open");
+		browser.click("[type=submit]");
+		await().until(() -> !browser.evaluate("location.pathname").asString().endsWith("/login"));
+		browser.open("about:blank");
+		browser.errors();
+		browser.open(url + "/");
+		browser.sees("#pulse", "Live");
+	}
+
+	private static void failAndRedrive(WebApp app) {
+		app.bean(StreamTemplate.class).send("orders", MARKUP, SendOptions.defaults().withHeader("<b>name</b>", "x"));
+		browser.sees(".verdict", "orders / billing");
+		browser.click("button.letters");
+		browser.sees(".letter .cause", Shop.DECLINED, MARKUP);
+		browser.sees(".letter .fields", MARKUP, "<b>name</b>");
+		assertThat(browser.evaluate("document.querySelectorAll('#drawer :is(script, img, dt b)').length").asInt())
+			.isZero();
+		assertThat(browser.evaluate("'ran' in window").asBoolean()).isFalse();
+
+		app.bean(Shop.class).mended = true;
+		browser.click("button.redrive");
+		browser.click("#confirm [type=submit]");
+		browser.sees("#drawer", "No dead letters");
+		await().untilAsserted(() -> assertThat(app.bean(Shop.class).billed).containsExactly(MARKUP));
+		assertThat(browser.errors()).isEmpty();
+	}
+
+	private static long deadLetters(WebApp app) {
+		return app.bean(StreamAdmin.class).group("orders", "billing").orElseThrow().deadLetters();
+	}
+
+	static class SinglePage {
+
+		@Bean
+		SecurityFilterChain security(HttpSecurity http) {
+			return http.authorizeHttpRequests((requests) -> requests.anyRequest().authenticated())
+				.formLogin(Customizer.withDefaults())
+				.csrf(CsrfConfigurer::spa)
+				.build();
+		}
+
+	}
+
+}
