@@ -22,7 +22,7 @@ class BrokenEngineTests {
 	void anAckBeforeHandlingLosesEntriesToAKill() throws Exception {
 		try (Rig rig = new Rig("ack-first", this.settings.server())) {
 			Experiment experiment = new Experiment(rig, slow(0.02), LEASE, 1);
-			experiment.producer(500, true);
+			experiment.producer(500);
 			experiment.consumers(1, "ack-mode=none", Fault.Kind.KILL);
 			assertThat(kinds(new DeliveryChecker(experiment.run(1000, 1)).violations())).containsOnly(Kind.ENTRY_LOST);
 		}
@@ -33,7 +33,7 @@ class BrokenEngineTests {
 		try (Rig rig = new Rig("no-renewal", this.settings.server())) {
 			Path brokenScripts = Path.of(getClass().getResource("no-renewal").toURI());
 			Experiment experiment = new Experiment(rig, slow(0.02), LEASE, 1);
-			experiment.producer(500, true);
+			experiment.producer(500);
 			experiment.consumers(2, "ordering=none").forEach((consumer) -> consumer.shadow(brokenScripts));
 			assertThat(kinds(new DeliveryChecker(experiment.run(1000, 0)).violations()))
 				.contains(Kind.UNEXPLAINED_DUPLICATE);
@@ -44,7 +44,7 @@ class BrokenEngineTests {
 	void withoutOrderingEntriesOvertakeTheirPredecessors() throws Exception {
 		try (Rig rig = new Rig("no-order", this.settings.server())) {
 			Experiment experiment = new Experiment(rig, new Workload(this.settings.seed(), 0.01, 0.02, 0), LEASE, 4);
-			experiment.producer(5000, true);
+			experiment.producer(5000);
 			experiment.consumers(1, "ordering=none");
 			assertThat(kinds(new OrderChecker(experiment.run(3000, 0)).violations())).contains(Kind.OUT_OF_ORDER);
 		}

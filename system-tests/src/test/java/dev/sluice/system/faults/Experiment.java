@@ -52,9 +52,9 @@ final class Experiment {
 		this.nemesis = new Nemesis(rig.server(), workload.seed(), lease, this.probe::pending);
 	}
 
-	void producer(int perSecond, boolean idempotent, Kind... faults) {
-		this.producer = this.rig.node("producer", ProducerApplication.class, () -> List.of(this.layout,
-				"jobs.per-second=" + perSecond, "jobs.idempotent=" + idempotent, "jobs.first=" + firstToSend()));
+	void producer(int perSecond, Kind... faults) {
+		this.producer = this.rig.node("producer", ProducerApplication.class,
+				() -> List.of(this.layout, "jobs.per-second=" + perSecond, "jobs.first=" + firstToSend()));
 		this.nemesis.threaten(List.of(this.producer), List.of(faults));
 	}
 

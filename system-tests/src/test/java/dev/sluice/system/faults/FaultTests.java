@@ -48,7 +48,7 @@ class FaultTests {
 	private History run(Rig rig, int partitions, String ordering) throws IOException, InterruptedException {
 		Workload workload = new Workload(this.settings.seed(), 0.001, 0.02, 0.0005);
 		Experiment experiment = new Experiment(rig, workload, this.settings.lease(), partitions);
-		experiment.producer(this.settings.rate(), true, Kind.KILL, Kind.CUT);
+		experiment.producer(this.settings.rate(), Kind.KILL, Kind.CUT);
 		experiment.consumers(3, ordering, Kind.values());
 		experiment.server(Kind.KILL);
 		return experiment.run(this.settings.entries(), this.settings.faults());
@@ -56,9 +56,10 @@ class FaultTests {
 
 	private void verify(Rig rig, History history, List<Violation> violations, String repeats) throws IOException {
 		Map<Result, Long> runs = count(history.allRuns(), Run::result);
+		long resent = history.confirmed().values().stream().filter((ids) -> ids.size() > 1).count();
 		String summary = this.settings + ": " + history.entries().size() + " entries, " + history.confirmed().size()
-				+ " confirmed, runs " + runs + ", " + history.deadLetters().size() + " dead letters, " + repeats
-				+ ", faults "
+				+ " confirmed, " + resent + " of them twice, runs " + runs + ", " + history.deadLetters().size()
+				+ " dead letters, " + repeats + ", faults "
 				+ count(history.faults().stream(), (fault) -> fault.kind() + " " + fault.target().split("[-.]", 2)[0])
 				+ ", violations " + count(violations.stream(), Violation::kind);
 		System.out.println(summary);
@@ -66,6 +67,11 @@ class FaultTests {
 				Stream.concat(Stream.of(summary), violations.stream().map(Violation::toString)).toList());
 		assertThat(violations.stream().limit(10)).as("%s; see %s", summary, rig.directory()).isEmpty();
 		assertThat(runs).as("A run without failures would prove little").containsKey(Result.FAILED);
+		if (history.faults()
+			.stream()
+			.anyMatch((fault) -> fault.kind() == Kind.KILL && fault.target().startsWith("producer"))) {
+			assertThat(resent).as("Sends that a new producer repeated").isPositive();
+		}
 		assertThat(history.confirmed().size())
 			.isGreaterThanOrEqualTo(Math.toIntExact(this.settings.entries()) - ProducerApplication.BATCH);
 	}

@@ -88,8 +88,9 @@ final class Nemesis {
 			}, node.proxy()::acceptConnections);
 			case SILENCE -> () -> {
 				node.proxy().blackHole();
-				// It lasts until the application can have noticed
-				Thread.sleep(Rig.COMMAND_TIMEOUT.toMillis());
+				// The application takes longer to give up on these connections, but may
+				// start nothing once its leases have run out
+				Thread.sleep(this.lease.toMillis());
 			};
 		});
 		if (kind == Kind.KILL || kind == Kind.LEAVE) {

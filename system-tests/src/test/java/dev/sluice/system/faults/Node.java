@@ -59,13 +59,13 @@ final class Node implements AutoCloseable {
 	/** Starts a process, and does not wait for it. */
 	void start() {
 		this.processes.add(this.name + "." + (this.processes.size() + 1));
-		List<String> command = new ArrayList<>(
-				List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1",
-						"-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms128m", "-Xmx256m", "-cp",
-						String.join(File.pathSeparator, this.classPath), Child.class.getName(),
-						this.application.getName(), journal(process()).toString(), "--spring.main.banner-mode=off",
-						"--spring.main.web-application-type=none", "--spring.data.redis.host=" + this.proxy.host(),
-						"--spring.data.redis.port=" + this.proxy.port()));
+		List<String> command = new ArrayList<>(List.of(
+				Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1",
+				"-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms128m", "-Xmx256m",
+				"-Dspring.backgroundpreinitializer.ignore=true", "-cp", String.join(File.pathSeparator, this.classPath),
+				Child.class.getName(), this.application.getName(), journal(process()).toString(),
+				"--spring.main.banner-mode=off", "--spring.main.web-application-type=none",
+				"--spring.data.redis.host=" + this.proxy.host(), "--spring.data.redis.port=" + this.proxy.port()));
 		this.properties.get().forEach((property) -> command.add("--" + property));
 		try {
 			this.process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log().toFile()).start();
@@ -84,7 +84,8 @@ final class Node implements AutoCloseable {
 
 	void requireAlive() {
 		if (!this.process.isAlive()) {
-			throw new IllegalStateException(process() + " ended by itself: see " + log());
+			throw new IllegalStateException(
+					process() + " ended by itself with status " + this.process.exitValue() + ": see " + log());
 		}
 	}
 

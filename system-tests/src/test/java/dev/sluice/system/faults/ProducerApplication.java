@@ -40,15 +40,12 @@ class ProducerApplication {
 
 	private final long nanosPerBatch;
 
-	private final boolean idempotent;
-
 	ProducerApplication(StreamTemplate streams, Journal journal, @Value("${jobs.first}") long first,
-			@Value("${jobs.per-second}") int rate, @Value("${jobs.idempotent}") boolean idempotent) {
+			@Value("${jobs.per-second}") int rate) {
 		this.streams = streams;
 		this.journal = journal;
 		this.first = first;
 		this.nanosPerBatch = TimeUnit.SECONDS.toNanos(BATCH) / rate;
-		this.idempotent = idempotent;
 	}
 
 	@EventListener(ApplicationReadyEvent.class)
@@ -75,8 +72,7 @@ class ProducerApplication {
 	}
 
 	private SendOptions options(Job job) {
-		SendOptions options = SendOptions.defaults().withKey(job.key());
-		return this.idempotent ? options.withIdempotencyKey("job-" + job.number()) : options;
+		return SendOptions.defaults().withKey(job.key()).withIdempotencyKey("job-" + job.number());
 	}
 
 }

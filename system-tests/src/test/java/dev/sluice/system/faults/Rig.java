@@ -3,7 +3,6 @@ package dev.sluice.system.faults;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,9 +19,6 @@ import org.springframework.util.FileSystemUtils;
  * Their logs and journals stay under {@code target/faults}.
  */
 final class Rig implements AutoCloseable {
-
-	/** After this long without a reply, an application gives up on a connection. */
-	static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(2);
 
 	private final List<Node> nodes = new ArrayList<>();
 
@@ -44,7 +40,7 @@ final class Rig implements AutoCloseable {
 	Node node(String name, Class<?> application, Supplier<List<String>> properties) {
 		Supplier<List<String>> all = () -> Stream
 			.concat(properties.get().stream(), Stream.of("spring.application.name=" + application.getSimpleName(),
-					"spring.data.redis.timeout=" + COMMAND_TIMEOUT))
+					"spring.data.redis.repositories.enabled=false"))
 			.toList();
 		Node node = new Node(name, application, all, this.directory, FaultProxy.to(this.server.port()));
 		this.nodes.add(node);
