@@ -2,6 +2,9 @@ package dev.sluice;
 
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.Objects;
@@ -17,6 +20,9 @@ public final class StreamPosition {
 	private static final StreamPosition LATEST = new StreamPosition(null);
 
 	private static final Pattern ENTRY_ID = Pattern.compile("\\d+(-\\d+)?");
+
+	/** ISO 8601, with the offset as {@code Z}, {@code +01}, {@code +0100} or {@code +01:00}. */
+	private static final DateTimeFormatter INSTANT = new DateTimeFormatterBuilder().append(DateTimeFormatter.ISO_LOCAL_DATE_TIME).parseLenient().appendOffset("+HH", "Z").toFormatter(Locale.ROOT).withResolverStyle(ResolverStyle.STRICT);
 
 	private final @Nullable EntryId after;
 
@@ -65,7 +71,7 @@ public final class StreamPosition {
 			return after(EntryId.of(value));
 		}
 		try {
-			return at(OffsetDateTime.parse(value.replace(' ', 'T')).toInstant());
+			return at(OffsetDateTime.parse(value.replace(' ', 'T'), INSTANT).toInstant());
 		}
 		catch (DateTimeParseException ex) {
 			throw new IllegalArgumentException(

@@ -15,6 +15,8 @@ public final class Benchmarks {
 
 	private static final int MILLION = 1_000_000;
 
+	private static final int BACKLOG = 500_000;
+
 	private static final String HEAP = "1g";
 
 	private final Server redis = Server.real("Redis 8.8");
@@ -47,7 +49,7 @@ public final class Benchmarks {
 	}
 
 	private void listener() throws Exception {
-		this.redis.fill(MILLION, false);
+		this.redis.fill(BACKLOG, false);
 		double springData = this.redis.run(Trial.SPRING_DATA_LISTENER).rate();
 		this.redis.run(Trial.REDISSON_ACK_EACH);
 		this.redis.run(Trial.REDISSON_ACK_100);
@@ -61,12 +63,12 @@ public final class Benchmarks {
 		ratio("beside 100,000 waiting retries / without",
 				this.redis.run(Trial.LISTENER_BESIDE_RETRIES).rate() / sluice);
 		try (Server valkey = Server.real("Valkey")) {
-			valkey.fill(MILLION, false);
+			valkey.fill(BACKLOG, false);
 			double loopOnValkey = valkey.run(Trial.LETTUCE_LOOP).rate();
 			ratio("listener / Lettuce loop, on Valkey", valkey.run(Trial.LISTENER).rate() / loopOnValkey);
 		}
 		try (Server embedded = Server.embedded()) {
-			embedded.fill(MILLION, false);
+			embedded.fill(BACKLOG, false);
 			ratio("on the embedded server / on Redis", embedded.run(Trial.LISTENER).rate() / sluice);
 		}
 	}
@@ -102,7 +104,7 @@ public final class Benchmarks {
 	}
 
 	private void ordered() throws Exception {
-		this.redis.fill(MILLION, true);
+		this.redis.fill(BACKLOG, true);
 		ratio("ordered / unordered",
 				this.redis.run(Trial.LISTENER_ORDERED).rate() / this.redis.run(Trial.LISTENER).rate());
 		this.redis.fill(20_000, true);

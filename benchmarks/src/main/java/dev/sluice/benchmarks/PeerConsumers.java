@@ -42,7 +42,7 @@ final class PeerConsumers {
 	private static final int BATCH = 100;
 
 	/** Those that ack singly would take minutes over the whole backlog. */
-	private static final int FEW = 30_000;
+	private static final int FEW = 20_000;
 
 	private static final byte[] PAYLOAD = Bench.bytes("payload");
 

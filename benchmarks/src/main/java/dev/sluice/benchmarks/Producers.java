@@ -27,9 +27,9 @@ final class Producers {
 
 	private static final int CHUNK = 1000;
 
-	private static final int PIPELINED = 300_000;
+	private static final int PIPELINED = 250_000;
 
-	private static final int BLOCKING = 32_000;
+	private static final int BLOCKING = 24_000;
 
 	private static final List<Order> ORDERS = Order.numbers(CHUNK);
 

@@ -1,0 +1,16 @@
+package dev.sluice.readme;
+
+import org.springframework.stereotype.Component;
+
+@Component
+class Billing {
+
+	final List<Order> billed = new CopyOnWriteArrayList<>();
+
+	// Returns: acked. Throws: retried, then dead-lettered.
+	@StreamListener(stream = "orders", group = "billing")
+	void bill(Order order) {
+		this.billed.add(order);
+	}
+
+}

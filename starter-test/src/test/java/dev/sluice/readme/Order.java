@@ -1,0 +1,4 @@
+package dev.sluice.readme;
+
+record Order(String customer, String sku, int qty) {
+}

@@ -1,0 +1,8 @@
+package dev.sluice.readme;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class ReadmeApplication {
+
+}

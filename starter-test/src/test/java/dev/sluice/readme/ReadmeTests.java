@@ -1,0 +1,20 @@
+package dev.sluice.readme;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ReadmeTests {
+
+	@Test
+	void theJavaInTheReadmeIsTheCodeOfThisPackage() throws IOException {
+		StringBuilder code = new StringBuilder();
+		for (String name : List.of("Order", "Billing", "BillingTests")) {
+			code.append(Files.readString(Path.of("src/test/java/dev/sluice/readme", name + ".java")).replaceAll("(?m)^(package|import) .*", ""));
+		}
+		String examples = Pattern.compile("(?s)```java(.*?)```").matcher(Files.readString(Path.of("../README.md"))).results()
+			.map((example) -> example.group(1)).collect(Collectors.joining());
+		assertThat(examples).isEqualToIgnoringWhitespace(code);
+	}
+
+}
