@@ -141,7 +141,8 @@ final class Bench {
 		return new SpringApplicationBuilder(Application.class, bean).bannerMode(Banner.Mode.OFF)
 			.properties("spring.data.redis.port=" + this.port, "spring.data.redis.host=" + Loopback.HOST,
 					"spring.application.name=bench", "sluice.listener.auto-startup=false",
-					"sluice.metrics.enabled=false", "sluice.stream.retention.mode=none")
+					"spring.autoconfigure.exclude=dev.sluice.autoconfigure.operations.SluiceMetricsAutoConfiguration",
+					"sluice.stream.retention.mode=none")
 			.run(Stream.of(properties).map((property) -> "--" + property).toArray(String[]::new));
 	}
 

@@ -32,7 +32,7 @@ final class SluiceConsumers {
 	}
 
 	static void withMetrics(Bench bench) throws Exception {
-		ConfigurableApplicationContext context = bench.sluice(Counting.class, "sluice.metrics.enabled=true");
+		ConfigurableApplicationContext context = bench.sluice(Counting.class, "spring.autoconfigure.exclude=");
 		ListenerHandle listener = Bench.listener(context);
 		bench.rates(() -> reset(bench, listener), () -> drain(bench, bench.backlog(), 0, List.of(listener)));
 		listener.stop().join();

@@ -1,5 +1,10 @@
 package dev.sluice.readme;
 
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import dev.sluice.StreamListener;
+
 import org.springframework.stereotype.Component;
 
 @Component

@@ -1,8 +1,12 @@
 package dev.sluice.readme;
 
+import dev.sluice.StreamTemplate;
 import dev.sluice.test.StreamTester;
+import org.junit.jupiter.api.Test;
+
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 @SpringBootTest

@@ -1,7 +1,14 @@
 package dev.sluice.readme;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ReadmeTests {
@@ -10,10 +17,14 @@ class ReadmeTests {
 	void theJavaInTheReadmeIsTheCodeOfThisPackage() throws IOException {
 		StringBuilder code = new StringBuilder();
 		for (String name : List.of("Order", "Billing", "BillingTests")) {
-			code.append(Files.readString(Path.of("src/test/java/dev/sluice/readme", name + ".java")).replaceAll("(?m)^(package|import) .*", ""));
+			code.append(Files.readString(Path.of("src/test/java/dev/sluice/readme", name + ".java"))
+				.replaceAll("(?m)^(package|import) .*", ""));
 		}
-		String examples = Pattern.compile("(?s)```java(.*?)```").matcher(Files.readString(Path.of("../README.md"))).results()
-			.map((example) -> example.group(1)).collect(Collectors.joining());
+		String examples = Pattern.compile("(?s)```java(.*?)```")
+			.matcher(Files.readString(Path.of("../README.md")))
+			.results()
+			.map((example) -> example.group(1))
+			.collect(Collectors.joining());
 		assertThat(examples).isEqualToIgnoringWhitespace(code);
 	}
 

@@ -46,8 +46,8 @@ final class HandlerWatch {
 		if (this.context.loop.due(this.checkAt)) {
 			this.dispatcher.running().forEach(this::check);
 			this.checkAt = this.context.loop.now() + this.interval;
-			this.context.loop.due(this.checkAt);
-		}
+			this.context.loop.wakeBy(this.checkAt);
+}
 	}
 
 	/** Interrupts whatever still runs when the time for draining is up. */

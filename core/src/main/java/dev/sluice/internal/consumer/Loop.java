@@ -141,8 +141,13 @@ final class Loop implements Executor {
 		if (time <= this.now) {
 			return true;
 		}
-		this.wakeAt = Math.min(this.wakeAt, time);
+		wakeBy(time);
 		return false;
+	}
+
+	/** Asks for a poll at this time. The wish lasts until the next poll, however early that comes. */
+	void wakeBy(long time) {
+		this.wakeAt = Math.min(this.wakeAt, time);
 	}
 
 }

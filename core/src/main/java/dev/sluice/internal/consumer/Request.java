@@ -71,6 +71,7 @@ final class Request {
 	/** Is not ready again for this many nanoseconds. */
 	void pause(long nanos) {
 		this.notBefore = this.loop.now() + nanos;
+		this.loop.wakeBy(this.notBefore);
 	}
 
 }
