@@ -47,7 +47,7 @@ final class HandlerWatch {
 			this.dispatcher.running().forEach(this::check);
 			this.checkAt = this.context.loop.now() + this.interval;
 			this.context.loop.wakeBy(this.checkAt);
-}
+		}
 	}
 
 	/** Interrupts whatever still runs when the time for draining is up. */

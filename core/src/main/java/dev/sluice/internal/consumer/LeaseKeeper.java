@@ -48,7 +48,7 @@ final class LeaseKeeper {
 			renew(aging.subList(from, Math.min(aging.size(), from + MAX_PER_CALL)), now,
 					from + MAX_PER_CALL >= aging.size());
 		}
-		
+
 	}
 
 	private void renew(List<HeldEntry> entries, long askedAt, boolean last) {

@@ -145,7 +145,10 @@ final class Loop implements Executor {
 		return false;
 	}
 
-	/** Asks for a poll at this time. The wish lasts until the next poll, however early that comes. */
+	/**
+	 * Asks for a poll at this time. The wish lasts until the next poll, however early
+	 * that comes.
+	 */
 	void wakeBy(long time) {
 		this.wakeAt = Math.min(this.wakeAt, time);
 	}
