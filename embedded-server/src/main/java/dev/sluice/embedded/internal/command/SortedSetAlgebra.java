@@ -2,9 +2,11 @@ package dev.sluice.embedded.internal.command;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleBinaryOperator;
+import java.util.stream.IntStream;
 
 import dev.sluice.embedded.internal.data.Numbers;
 import dev.sluice.embedded.internal.data.ScanMap;
@@ -81,8 +83,8 @@ final class SortedSetAlgebra {
 			else if (weighs && option.equals("AGGREGATE")) {
 				this.aggregate = switch (this.call.option(++i)) {
 					case "SUM" -> Double::sum;
-					case "MIN" -> Math::min;
-					case "MAX" -> Math::max;
+					case "MIN" -> (a, b) -> (b < a) ? b : a;
+					case "MAX" -> (a, b) -> (b > a) ? b : a;
 					default -> throw CommandException.syntax();
 				};
 			}
@@ -97,10 +99,16 @@ final class SortedSetAlgebra {
 
 	private SortedSetValue compute() {
 		SortedSetValue result = new SortedSetValue();
-		for (int i = 0; i < this.inputs.size(); i++) {
+		// Smallest first, as in Redis: the order shows in rounding and in infinity times
+		// zero
+		List<Integer> order = IntStream.range(0, this.inputs.size())
+			.boxed()
+			.sorted(Comparator.comparingInt((i) -> (this.operation == Operation.DIFF) ? 0 : this.inputs.get(i).size()))
+			.toList();
+		for (int i : order) {
 			ScanMap<?> input = this.inputs.get(i);
 			double weight = this.weights[i];
-			boolean adds = i == 0 || this.operation == Operation.UNION;
+			boolean adds = i == order.get(0) || this.operation == Operation.UNION;
 			if (!adds) {
 				boolean keepsCommon = this.operation == Operation.INTER;
 				result.scores()
@@ -110,7 +118,8 @@ final class SortedSetAlgebra {
 					.forEach(result::remove);
 			}
 			input.forEach((name, value) -> {
-				double score = orZero(weight * ((value instanceof Double own) ? own : 1));
+				double weighted = weight * ((value instanceof Double own) ? own : 1);
+				double score = adds ? orZero(weighted) : weighted;
 				Double earlier = result.scores().get(name);
 				if (earlier != null || adds) {
 					result.put(name, (earlier != null) ? orZero(this.aggregate.applyAsDouble(earlier, score)) : score);

@@ -178,21 +178,21 @@ public final class StreamValue implements Value {
 					|| (trim.takesOnlyWholeNodes() && !whole)) {
 				break;
 			}
-			boolean exhausted = trimWithin(node, trim);
+			trimWithin(node, trim);
 			// Redis keeps a node that MINID empties if a deleted entry in it lies past
 			// the ID
 			if (node.entries().isEmpty() && (whole || trim.policy() != ReferencePolicy.KEEPREF)) {
 				iterator.remove();
 			}
-			if (!exhausted || (trim.approximate() && !whole)) {
+			// Even if ACKED kept so many that the stream is still too long
+			if (!whole) {
 				break;
 			}
 		}
 		return before - this.length;
 	}
 
-	/** Returns whether the trim reached the end of the node. */
-	private boolean trimWithin(StreamNode node, Trim trim) {
+	private void trimWithin(StreamNode node, Trim trim) {
 		List<StreamEntry> entries = node.entries();
 		int kept = 0;
 		int seen = 0;
@@ -207,9 +207,7 @@ public final class StreamValue implements Value {
 			}
 			forget(entry);
 		}
-		boolean exhausted = seen == entries.size();
 		entries.subList(kept, seen).clear();
-		return exhausted;
 	}
 
 	private void forget(StreamEntry entry) {
