@@ -68,11 +68,6 @@ public final class EmbeddedStreamServer implements AutoCloseable {
 		return this;
 	}
 
-	/** Returns whether the server has been started and not closed since. */
-	public boolean isRunning() {
-		return this.running != null;
-	}
-
 	/** Returns the IP address at which clients on this machine reach the server. */
 	public String host() {
 		InetAddress bound = this.address.getAddress();

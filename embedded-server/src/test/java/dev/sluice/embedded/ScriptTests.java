@@ -5,6 +5,7 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.luaj.vm2.lib.jse.JsePlatform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -49,6 +50,12 @@ class ScriptTests extends ServerTestSupport {
 		assertThat(eval("return cjson.decode(('['):rep(5000))")).contains("too many nested");
 		assertThat(eval("return " + "(".repeat(5000))).startsWith("-ERR Error compiling script");
 		assertThat(eval("-- " + "x".repeat(1024 * 1024))).contains("limit of 1048576 bytes");
+	}
+
+	@Test
+	void theApplicationsOwnUseOfLuajKeepsItsStringMethods() {
+		assertThat(eval("return ('ours'):upper()")).isEqualTo("OURS");
+		assertThat(JsePlatform.standardGlobals().load("return ('theirs'):upper()").call()).hasToString("THEIRS");
 	}
 
 	@Test

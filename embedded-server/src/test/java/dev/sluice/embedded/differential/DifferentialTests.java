@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import dev.sluice.embedded.Resp;
 import dev.sluice.embedded.TestClient;
@@ -71,6 +72,17 @@ class DifferentialTests {
 			.flatMap((step) -> this.servers.compare(List.of(step), protocol).stream())
 			.toList();
 		assertThat(differences).withFailMessage(() -> String.join("\n", differences)).isEmpty();
+	}
+
+	/** Cases that take a long random run to come by. */
+	@ParameterizedTest
+	@ValueSource(strings = { "SWAPDB 0 9223372036854775807", "RPUSH l a;WATCH l;LTRIM l 0 0;MULTI;EXEC",
+			"ZADD a inf x 1 y;ZADD b 2 x;ZINTER 2 a b WEIGHTS 0 1 WITHSCORES",
+			"CONFIG SET stream-node-max-entries 3;XADD s 1 f v;XADD s 2 f v;XADD s 3 f v;XADD s 4 f v;XADD s 5 f v;"
+					+ "XGROUP CREATE s g 0;XREADGROUP GROUP g c STREAMS s >;XACK s g 4 5;XTRIM s MAXLEN 4 ACKED" })
+	void aRareSequenceGetsTheSameReplies(String sequence) {
+		Step step = new Step(Stream.of(sequence.split(";")).map((command) -> List.of(command.split(" "))).toList());
+		assertThat(this.servers.compare(List.of(step), 2)).isEmpty();
 	}
 
 	@Test

@@ -56,7 +56,7 @@ final class InfoCommand {
 		Statistics statistics = this.engine.statistics();
 		switch (section) {
 			case "Server" -> server();
-			case "Clients" -> field("connected_clients", this.engine.sessions().size())
+			case "Clients" -> field("connected_clients", this.engine.sessionCount())
 				.field("maxclients", this.engine.configuration().get(Setting.MAXCLIENTS))
 				.field("blocked_clients", this.engine.blocked().size());
 			case "Memory" -> field("used_memory", this.engine.usedMemory())

@@ -128,13 +128,17 @@ final class ListCommands {
 	private static void ltrim(Call call) {
 		IndexRange kept = range(call);
 		ListValue list = list(call, 1);
+		// Redis counts a trim that removes nothing as a change, which WATCH can see
+		boolean changes = list.size() > kept.size() || !call.dialect().isValkey();
 		while (list.size() > kept.to()) {
 			list.pop(false);
 		}
 		while (list.size() > kept.size()) {
 			list.pop(true);
 		}
-		call.changed(1);
+		if (changes) {
+			call.changed(1);
+		}
 		call.reply().ok();
 	}
 

@@ -59,14 +59,20 @@ final class ServerCommands {
 	}
 
 	private static void swapdb(Call call) {
-		call.integer(1, "invalid first DB index");
-		call.integer(2, "invalid second DB index");
+		checkInt(call, 1, "invalid first DB index");
+		checkInt(call, 2, "invalid second DB index");
 		int first = KeyCommands.databaseNumber(call, 1);
 		int second = KeyCommands.databaseNumber(call, 2);
 		if (first != second) {
 			call.engine().database(first).swap(call.engine().database(second));
 		}
 		call.reply().ok();
+	}
+
+	private static void checkInt(Call call, int index, String error) {
+		if (call.atLeast(index, Integer.MIN_VALUE, error) > Integer.MAX_VALUE) {
+			throw CommandException.err(error);
+		}
 	}
 
 	private static void waitaof(Call call) {

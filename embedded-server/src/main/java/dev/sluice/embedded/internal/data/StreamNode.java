@@ -23,13 +23,13 @@ final class StreamNode {
 
 	private long packedBytes;
 
-	StreamNode(StreamEntry first) {
-		this.baseId = first.id();
-		this.lastId = first.id();
-		this.baseNames = new byte[first.fields().length / 2][];
+	StreamNode(StreamId firstId, byte[][] firstFields) {
+		this.baseId = firstId;
+		this.lastId = firstId;
+		this.baseNames = new byte[firstFields.length / 2][];
 		this.packedBytes = 9L + packed(this.baseNames.length);
 		for (int i = 0; i < this.baseNames.length; i++) {
-			this.baseNames[i] = first.fields()[2 * i];
+			this.baseNames[i] = firstFields[2 * i];
 			this.packedBytes += packed(this.baseNames[i]);
 		}
 	}
@@ -75,14 +75,18 @@ final class StreamNode {
 	}
 
 	/** A limit of zero is no limit. Deleted entries still take their room. */
-	boolean hasRoomFor(StreamEntry entry, long maxEntries, long maxBytes) {
+	boolean hasRoomFor(byte[][] fields, long maxEntries, long maxBytes) {
+		long content = 0;
+		for (byte[] field : fields) {
+			content += field.length;
+		}
 		long counters = (long) packed(this.entries.size()) + packed(this.appended - this.entries.size());
 		return (maxEntries == 0 || this.appended < maxEntries)
-				&& (maxBytes == 0 || this.packedBytes + counters + entry.contentLength() < maxBytes);
+				&& (maxBytes == 0 || this.packedBytes + counters + content < maxBytes);
 	}
 
-	void append(StreamEntry entry) {
-		byte[][] fields = entry.fields();
+	StreamEntry append(StreamId id, byte[][] fields) {
+		StreamEntry entry = new StreamEntry(id, fields);
 		boolean sameNames = fields.length == 2 * this.baseNames.length;
 		for (int i = 0; sameNames && i < this.baseNames.length; i++) {
 			sameNames = Arrays.equals(fields[2 * i], this.baseNames[i]);
@@ -92,15 +96,12 @@ final class StreamNode {
 		this.packedBytes += sameNames ? packed(this.baseNames.length + 3L)
 				: packed(fields.length / 2) + packed(fields.length + 4L);
 		for (int i = 0; i < fields.length; i += 2) {
-			if (sameNames) {
-				// Sharing the names saves heap too
-				fields[i] = this.baseNames[i / 2];
-			}
 			this.packedBytes += (sameNames ? 0 : packed(fields[i])) + packed(fields[i + 1]);
 		}
 		this.entries.add(entry);
 		this.lastId = entry.id();
 		this.appended++;
+		return entry;
 	}
 
 	/** The index of the first entry that is not before the ID. */

@@ -84,15 +84,14 @@ public final class StreamValue implements Value {
 	}
 
 	/** Appends an entry whose ID is after {@link #lastId()}. */
-	public void append(StreamEntry entry, long nodeMaxEntries, long nodeMaxBytes) {
+	public void append(StreamId id, byte[][] fields, long nodeMaxEntries, long nodeMaxBytes) {
 		StreamNode node = this.nodes.isEmpty() ? null : this.nodes.lastEntry().getValue();
-		if (node == null || !entry.id().isAfter(node.lastId())
-				|| !node.hasRoomFor(entry, nodeMaxEntries, nodeMaxBytes)) {
-			node = new StreamNode(entry);
-			this.nodes.put(entry.id(), node);
+		if (node == null || !id.isAfter(node.lastId()) || !node.hasRoomFor(fields, nodeMaxEntries, nodeMaxBytes)) {
+			node = new StreamNode(id, fields);
+			this.nodes.put(id, node);
 		}
-		node.append(entry);
-		this.lastId = entry.id();
+		StreamEntry entry = node.append(id, fields);
+		this.lastId = id;
 		this.length++;
 		this.entriesAdded++;
 		this.memory += entry.memory();
@@ -184,8 +183,8 @@ public final class StreamValue implements Value {
 			if (node.entries().isEmpty() && (whole || trim.policy() != ReferencePolicy.KEEPREF)) {
 				iterator.remove();
 			}
-			// Even if ACKED kept so many that the stream is still too long
-			if (!whole) {
+			// Redis stops at a partial node, even if ACKED left the stream too long
+			if (!whole || (trim.policy() == ReferencePolicy.ACKED && isUnread(node.lastId()))) {
 				break;
 			}
 		}
@@ -208,6 +207,11 @@ public final class StreamValue implements Value {
 			forget(entry);
 		}
 		entries.subList(kept, seen).clear();
+	}
+
+	/** If so, ACKED can take nothing after the ID, however long the backlog is. */
+	private boolean isUnread(StreamId id) {
+		return this.groups.values().stream().anyMatch((group) -> id.isAfter(group.lastDeliveredId()));
 	}
 
 	private void forget(StreamEntry entry) {

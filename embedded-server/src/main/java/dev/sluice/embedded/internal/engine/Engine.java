@@ -78,6 +78,10 @@ public final class Engine {
 		return List.copyOf(this.sessions.values());
 	}
 
+	public int sessionCount() {
+		return this.sessions.size();
+	}
+
 	public Watches watches() {
 		return this.watches;
 	}

@@ -7,7 +7,7 @@ import java.util.Map;
 /** Bounds the buffers of all connections together, by closing the one that holds most. */
 final class BufferBudget {
 
-	static final long MAX_BYTES = 256 * 1024 * 1024;
+	private static final long MAX_BYTES = Math.min(256 * 1024 * 1024, Runtime.getRuntime().maxMemory() / 2);
 
 	private final Map<Connection, Long> held = new HashMap<>();
 

@@ -57,9 +57,6 @@ public final class RunningServer implements AutoCloseable {
 
 	public RunningServer(InetSocketAddress address, Dialect dialect, Configuration configuration) {
 		CommandTable commands = new CommandTable(dialect);
-		GeneralCommands.register(commands);
-		StreamCommands.register(commands);
-		this.scripts.register(commands);
 		this.group = new MultiThreadIoEventLoopGroup(1, this::newThread, NioIoHandler.newFactory());
 		this.engine = new Engine(commands, configuration, this.group);
 		ChannelFuture bound = bootstrap().bind(address).awaitUninterruptibly();
@@ -69,8 +66,21 @@ public final class RunningServer implements AutoCloseable {
 					+ address.getHostString() + ": " + bound.cause().getMessage(), bound.cause());
 		}
 		this.address = (InetSocketAddress) bound.channel().localAddress();
+		this.group.execute(() -> open(bound.channel()));
 		this.group.scheduleWithFixedDelay(this.engine::expireKeys, EXPIRY_INTERVAL_MILLIS, EXPIRY_INTERVAL_MILLIS,
 				TimeUnit.MILLISECONDS);
+	}
+
+	/**
+	 * Loading the commands and Lua is most of a first start, so it overlaps with the rest
+	 * of the application's. Until it is done, clients wait in the socket's backlog.
+	 */
+	private void open(Channel listener) {
+		CommandTable commands = this.engine.commands();
+		GeneralCommands.register(commands);
+		StreamCommands.register(commands);
+		this.scripts.register(commands);
+		listener.config().setAutoRead(true);
 	}
 
 	private Thread newThread(Runnable loop) {
@@ -84,6 +94,7 @@ public final class RunningServer implements AutoCloseable {
 	private ServerBootstrap bootstrap() {
 		return new ServerBootstrap().group(this.group)
 			.channel(NioServerSocketChannel.class)
+			.option(ChannelOption.AUTO_READ, false)
 			.childOption(ChannelOption.WRITE_BUFFER_WATER_MARK,
 					new WriteBufferWaterMark(Connection.MAX_UNREAD_BYTES / 2, Connection.MAX_UNREAD_BYTES))
 			.childHandler(new ChannelInitializer<>() {
@@ -103,7 +114,7 @@ public final class RunningServer implements AutoCloseable {
 		if (this.engine.clock().millis() < this.downUntil) {
 			connection.close();
 		}
-		else if (this.engine.sessions().size() > this.engine.configuration().get(Setting.MAXCLIENTS)) {
+		else if (this.engine.sessionCount() > this.engine.configuration().get(Setting.MAXCLIENTS)) {
 			connection.refuse("ERR max number of clients reached");
 		}
 	}

@@ -109,6 +109,17 @@ public final class Reply {
 		return bulk(text.getBytes(StandardCharsets.ISO_8859_1));
 	}
 
+	/** Writes bytes that are a whole value of the protocol already. */
+	public Reply encoded(byte[] value) {
+		room(value.length).writeBytes(value);
+		return this;
+	}
+
+	/** Grows the buffer in one step, for a long reply whose size is known. */
+	public void reserve(int bytes) {
+		room(bytes).ensureWritable(bytes);
+	}
+
 	/** Writes two unsigned numbers, joined by a dash, as one bulk string. */
 	public Reply dashed(long first, long second) {
 		if (first < 0 || second < 0) {

@@ -27,7 +27,10 @@ final class Interpreter {
 	/**
 	 * LuaJ has one metatable for all strings in the JVM, so it looks up who is running.
 	 */
-	private static final ThreadLocal<LuaValue> stringLibrary = new ThreadLocal<>();
+	private static final ThreadLocal<LuaValue> stringLibrary = ThreadLocal.withInitial(Interpreter::foreignStrings);
+
+	/** What the application's own uses of LuaJ, on other threads, go on seeing. */
+	private static LuaValue foreignMetatable = LuaValue.NIL;
 
 	private static final LuaValue STRING_METATABLE = new ReadOnlyTable(
 			Values.table("__index", Values.function((in) -> stringLibrary.get().get(in.arg(2)))), null);
@@ -60,9 +63,16 @@ final class Interpreter {
 		serveStringMethods(names.get("string"));
 	}
 
-	private static void serveStringMethods(LuaValue library) {
+	private static synchronized void serveStringMethods(LuaValue library) {
 		stringLibrary.set(library);
-		LuaString.s_metatable = STRING_METATABLE;
+		if (!STRING_METATABLE.equals(LuaString.s_metatable)) {
+			foreignMetatable = LuaString.s_metatable;
+			LuaString.s_metatable = STRING_METATABLE;
+		}
+	}
+
+	private static synchronized LuaValue foreignStrings() {
+		return foreignMetatable.get("__index");
 	}
 
 	void run(ScriptRun run, int keys) {

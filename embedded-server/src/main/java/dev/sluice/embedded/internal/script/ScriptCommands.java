@@ -11,11 +11,8 @@ import dev.sluice.embedded.internal.engine.Call;
 import dev.sluice.embedded.internal.engine.Command.Flag;
 import dev.sluice.embedded.internal.engine.CommandException;
 import dev.sluice.embedded.internal.engine.CommandTable;
-import org.jspecify.annotations.Nullable;
 
-/**
- * EVAL, EVALSHA and SCRIPT, with the cache of scripts. LuaJ is loaded at the first use.
- */
+/** EVAL, EVALSHA and SCRIPT, with the cache of scripts. */
 public final class ScriptCommands {
 
 	/** Past this much source text, the script that was used longest ago is dropped. */
@@ -27,13 +24,13 @@ public final class ScriptCommands {
 
 	private long cachedBytes;
 
-	private @Nullable Interpreter interpreter;
-
+	/** To be called on the thread that will run the scripts. */
 	public void register(CommandTable table) {
-		table.add("eval", -3, (call) -> eval(call, false, false)).with(Flag.NOSCRIPT);
-		table.add("evalsha", -3, (call) -> eval(call, true, false)).with(Flag.NOSCRIPT);
-		table.add("eval_ro", -3, (call) -> eval(call, false, true)).with(Flag.NOSCRIPT, Flag.READONLY);
-		table.add("evalsha_ro", -3, (call) -> eval(call, true, true)).with(Flag.NOSCRIPT, Flag.READONLY);
+		Interpreter lua = new Interpreter(table.dialect());
+		table.add("eval", -3, (call) -> eval(lua, call, false, false)).with(Flag.NOSCRIPT);
+		table.add("evalsha", -3, (call) -> eval(lua, call, true, false)).with(Flag.NOSCRIPT);
+		table.add("eval_ro", -3, (call) -> eval(lua, call, false, true)).with(Flag.NOSCRIPT, Flag.READONLY);
+		table.add("evalsha_ro", -3, (call) -> eval(lua, call, true, true)).with(Flag.NOSCRIPT, Flag.READONLY);
 		table.add("script|load", 3, (call) -> call.reply().bulk(load(call.raw(2)).sha())).with(Flag.NOSCRIPT);
 		table.add("script|exists", -3, this::exists).with(Flag.NOSCRIPT);
 		table.add("script|flush", -2, (call) -> {
@@ -68,7 +65,7 @@ public final class ScriptCommands {
 		}
 	}
 
-	private void eval(Call call, boolean bySha, boolean readOnly) {
+	private void eval(Interpreter lua, Call call, boolean bySha, boolean readOnly) {
 		long keys = call.integer(2);
 		if (keys > call.size() - 3) {
 			throw CommandException.err("Number of keys can't be greater than number of args");
@@ -81,10 +78,7 @@ public final class ScriptCommands {
 			throw new CommandException(
 					"NOSCRIPT No matching script." + (call.dialect().isValkey() ? "" : " Please use EVAL."));
 		}
-		if (this.interpreter == null) {
-			this.interpreter = new Interpreter(call.dialect());
-		}
-		this.interpreter.run(new ScriptRun(call, script, readOnly), (int) keys);
+		lua.run(new ScriptRun(call, script, readOnly), (int) keys);
 	}
 
 	private Script load(byte[] source) {

@@ -36,7 +36,7 @@ final class AppendCommands {
 		}
 		StreamId id = request.idAfter(stream.lastId());
 		Configuration configuration = call.engine().configuration();
-		stream.append(new StreamEntry(id, request.fields()), configuration.get(Setting.STREAM_NODE_MAX_ENTRIES),
+		stream.append(id, request.fields(), configuration.get(Setting.STREAM_NODE_MAX_ENTRIES),
 				configuration.get(Setting.STREAM_NODE_MAX_BYTES));
 		if (producer != null) {
 			stream.idempotency().add(producer, request.idempotencyKey(), id);

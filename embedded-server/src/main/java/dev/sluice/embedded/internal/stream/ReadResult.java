@@ -19,6 +19,9 @@ final class ReadResult {
 	/** A backlog past this is left for the next read, so that the reply can be sent. */
 	private static final long MAX_CONTENT_BYTES = Reply.MAX_BYTES / 4;
 
+	/** Enough for the head of an array or a map. */
+	private static final int HEADER_BYTES = 16;
+
 	private final Call call;
 
 	private final ReadOptions options;
@@ -85,6 +88,7 @@ final class ReadResult {
 			reply.nilArray();
 			return;
 		}
+		reply.reserve((int) this.bytes + HEADER_BYTES * (1 + this.sections.size()));
 		if (reply.isResp3()) {
 			reply.map(this.sections.size());
 		}
@@ -124,7 +128,7 @@ final class ReadResult {
 		void write(Reply reply) {
 			Streams.id(reply.array(this.claimShape ? 4 : 2), this.id);
 			if (this.entry != null) {
-				Streams.fields(reply, this.entry);
+				reply.encoded(this.entry.encodedFields());
 			}
 			else {
 				reply.nilArray();
@@ -139,10 +143,7 @@ final class ReadResult {
 			if (this.entry == null) {
 				return size + 5;
 			}
-			for (byte[] field : this.entry.fields()) {
-				size += bulkSize(field.length);
-			}
-			return size + lineSize(this.entry.fields().length)
+			return size + this.entry.encodedFields().length
 					+ (this.claimShape ? lineSize(this.idle) + lineSize(this.deliveries) : 0);
 		}
 

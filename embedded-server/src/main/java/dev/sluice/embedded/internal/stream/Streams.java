@@ -95,20 +95,12 @@ final class Streams {
 			reply.nil();
 			return;
 		}
-		id(reply.array(2), entry.id());
-		fields(reply, entry);
+		id(reply.array(2), entry.id()).encoded(entry.encodedFields());
 	}
 
 	static void entries(Reply reply, List<StreamEntry> entries) {
 		reply.array(entries.size());
 		entries.forEach((entry) -> entry(reply, entry));
-	}
-
-	static void fields(Reply reply, StreamEntry entry) {
-		reply.array(entry.fields().length);
-		for (byte[] field : entry.fields()) {
-			reply.bulk(field);
-		}
 	}
 
 }
