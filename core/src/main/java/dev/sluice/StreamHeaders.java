@@ -55,7 +55,7 @@ public final class StreamHeaders {
 	public static final String ORIGIN_GROUP = "sluice-origin-group";
 
 	/** Of a dead letter: how often that group tried it, an {@code Integer}. */
-	public static final String ORIGIN_ATTEMPTS = "sluice-attempts";
+	public static final String ORIGIN_ATTEMPTS = "sluice-origin-attempts";
 
 	/** Of a dead letter: when it became one by the server's clock, an {@code Instant}. */
 	public static final String FAILED_AT = "sluice-failed-at";

@@ -19,7 +19,7 @@ if entry then
   add('sluice-origin-id', origin)
   add('sluice-origin-stream', stream)
   add('sluice-origin-group', group)
-  add('sluice-attempts', ARGV[8])
+  add('sluice-origin-attempts', ARGV[8])
   add('sluice-failed-at', now())
   add('sluice-cause', ARGV[9])
   if ARGV[10] ~= '' then add('sluice-stack-trace', ARGV[10]) end

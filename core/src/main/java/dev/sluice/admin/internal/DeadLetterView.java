@@ -56,7 +56,7 @@ final class DeadLetterView extends EntryView implements DeadLetter {
 
 	@Override
 	public long attempts() {
-		return number(Fields.ATTEMPTS, 0);
+		return number(Fields.ORIGIN_ATTEMPTS, 0);
 	}
 
 	@Override

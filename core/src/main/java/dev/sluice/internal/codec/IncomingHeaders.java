@@ -22,7 +22,7 @@ public final class IncomingHeaders {
 	/** The only fields of Sluice's own that pass, so that none can forge a delivery's. */
 	private static final Map<String, Function<String, Object>> OWN = Map.of(Fields.KEY, String::valueOf,
 			Fields.MESSAGE_ID, String::valueOf, Fields.ORIGIN_ID, EntryId::of, Fields.ORIGIN_STREAM, String::valueOf,
-			Fields.ORIGIN_GROUP, String::valueOf, Fields.ATTEMPTS, Integer::valueOf, Fields.FAILED_AT,
+			Fields.ORIGIN_GROUP, String::valueOf, Fields.ORIGIN_ATTEMPTS, Integer::valueOf, Fields.FAILED_AT,
 			(millis) -> Instant.ofEpochMilli(Long.parseLong(millis)), Fields.CAUSE, String::valueOf, Fields.STACK_TRACE,
 			String::valueOf);
 

@@ -36,7 +36,7 @@ public final class Fields {
 
 	public static final String ORIGIN_GROUP = "sluice-origin-group";
 
-	public static final String ATTEMPTS = "sluice-attempts";
+	public static final String ORIGIN_ATTEMPTS = "sluice-origin-attempts";
 
 	/** When the entry was dead-lettered, in milliseconds of the server's clock. */
 	public static final String FAILED_AT = "sluice-failed-at";

@@ -111,7 +111,8 @@ class RepairTests {
 		GroupKeys keys = GroupKeys.of("orders", "billing");
 		new Raw(server, "orders").group("billing");
 		server.call("XADD", keys.deadLetters(), "8-1", "sluice-origin-id", "5-5", "sluice-holds", "ab:!1",
-				"sluice-origin-id", "7-1", "sluice-attempts", 3, "sluice-failed-at", 8, "sluice-cause", "Broken");
+				"sluice-origin-id", "7-1", "sluice-origin-attempts", 3, "sluice-failed-at", 8, "sluice-cause",
+				"Broken");
 		new Raw(server, keys.deadLetters()).fill(9, 1, 1200);
 
 		DeadLetter letter = admin.deadLetters("orders", "billing", EntryRange.all()).findFirst().orElseThrow();

@@ -37,7 +37,7 @@ class AcknowledgmentTests {
 		last.ack();
 		eventually(() -> assertThat(orders.deadLetters()).singleElement()
 			.satisfies((letter) -> assertThat(letter).containsEntry("sluice-cause", "fraud")
-				.containsEntry("sluice-attempts", "3")));
+				.containsEntry("sluice-origin-attempts", "3")));
 		assertThat(orders.pending()).isZero();
 	}
 

@@ -62,7 +62,7 @@ class RetryTests {
 			.containsEntry("sluice-origin-id", id)
 			.containsEntry("sluice-origin-stream", "orders")
 			.containsEntry("sluice-origin-group", "billing")
-			.containsEntry("sluice-attempts", "3")
+			.containsEntry("sluice-origin-attempts", "3")
 			.containsEntry("sluice-cause", "java.lang.IllegalStateException: card declined");
 		assertThat(letter.get("sluice-stack-trace")).contains("Billing.bill");
 		assertThat(Long.parseLong(letter.get("sluice-failed-at"))).isGreaterThan(EntryId.of(id).millis());
@@ -113,7 +113,7 @@ class RetryTests {
 		eventually(() -> assertThat(typed.skus).containsExactly("A", "B"));
 		eventually(() -> assertThat(orders.pending()).isZero());
 		assertThat(orders.deadLetters()).singleElement().satisfies((letter) -> {
-			assertThat(letter).containsEntry("sluice-attempts", "1");
+			assertThat(letter).containsEntry("sluice-origin-attempts", "1");
 			assertThat(letter.get("sluice-cause")).contains("Conversion");
 		});
 		List<?> letter = (List<?>) ((List<?>) server.callBytes("XRANGE", Orders.DEAD, "-", "+")).get(0);
@@ -234,7 +234,7 @@ class RetryTests {
 		assertThat(batches.handled).hasSize(19).allMatch((run) -> run.attempt() == 1);
 		assertThat(Billing.payloads(batches.handled)).doesNotHaveDuplicates();
 		assertThat(batches.sizes).startsWith(20, 10, 10);
-		assertThat(orders.deadLetters().get(0)).containsEntry("sluice-attempts", "2");
+		assertThat(orders.deadLetters().get(0)).containsEntry("sluice-origin-attempts", "2");
 	}
 
 	record Order(String sku) {
