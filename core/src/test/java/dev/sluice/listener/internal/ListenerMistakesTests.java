@@ -9,7 +9,6 @@ import dev.sluice.Acknowledgment;
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.StreamListener;
 import dev.sluice.listener.ListenerFilter;
-import kotlin.coroutines.Continuation;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -49,7 +48,6 @@ class ListenerMistakesTests {
 			noValidator            | spring-boot-starter-validation
 			plainFuture            | Return a CompletableFuture
 			fireAndForget          | acknowledged before they are handled
-			suspending             | Kotlin suspend
 			sendingNothing         | returns nothing
 			sendingABatch          | no result can be tied
 			sendingByHand          | acknowledges by hand
@@ -177,11 +175,6 @@ class ListenerMistakesTests {
 		@StreamListener(stream = "s", group = "g")
 		@Async
 		void fireAndForget(String text) {
-		}
-
-		@StreamListener(stream = "s", group = "g")
-		Object suspending(String text, Continuation<String> continuation) {
-			return "";
 		}
 
 		@StreamListener(stream = "s", group = "g")

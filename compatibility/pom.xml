@@ -1,0 +1,134 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+	xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+	<modelVersion>4.0.0</modelVersion>
+
+	<groupId>com.example</groupId>
+	<artifactId>shop</artifactId>
+	<version>1</version>
+
+	<description>An outside application, which sees only Sluice's installed artifacts. Started by the script "run".</description>
+
+	<properties>
+		<maven.compiler.release>17</maven.compiler.release>
+		<maven.compiler.parameters>true</maven.compiler.parameters>
+		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+		<boot.version>4.0.10</boot.version>
+		<kotlin.version>2.2.21</kotlin.version>
+		<redisson.version>4.8.0</redisson.version>
+		<sluice.version>0.1.0-SNAPSHOT</sluice.version>
+	</properties>
+
+	<dependencyManagement>
+		<dependencies>
+			<dependency>
+				<groupId>org.springframework.boot</groupId>
+				<artifactId>spring-boot-dependencies</artifactId>
+				<version>${boot.version}</version>
+				<type>pom</type>
+				<scope>import</scope>
+			</dependency>
+		</dependencies>
+	</dependencyManagement>
+
+	<dependencies>
+		<dependency>
+			<groupId>dev.sluice</groupId>
+			<artifactId>sluice-spring-boot-starter</artifactId>
+			<version>${sluice.version}</version>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-actuator</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-jdbc</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>dev.sluice</groupId>
+			<artifactId>sluice-spring-boot-starter-test</artifactId>
+			<version>${sluice.version}</version>
+			<scope>test</scope>
+		</dependency>
+	</dependencies>
+
+	<build>
+		<plugins>
+			<plugin>
+				<artifactId>maven-compiler-plugin</artifactId>
+				<version>3.16.0</version>
+			</plugin>
+			<plugin>
+				<artifactId>maven-dependency-plugin</artifactId>
+				<version>3.11.0</version>
+			</plugin>
+			<plugin>
+				<artifactId>maven-resources-plugin</artifactId>
+				<version>3.5.0</version>
+			</plugin>
+			<plugin>
+				<artifactId>maven-surefire-plugin</artifactId>
+				<version>3.6.1</version>
+				<configuration>
+					<argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+					<failIfNoTests>true</failIfNoTests>
+					<redirectTestOutputToFile>true</redirectTestOutputToFile>
+				</configuration>
+			</plugin>
+		</plugins>
+	</build>
+
+	<profiles>
+		<profile>
+			<id>jedis</id>
+			<dependencies>
+				<dependency>
+					<groupId>redis.clients</groupId>
+					<artifactId>jedis</artifactId>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<id>redisson</id>
+			<dependencies>
+				<dependency>
+					<groupId>org.redisson</groupId>
+					<artifactId>redisson-spring-boot-starter</artifactId>
+					<version>${redisson.version}</version>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<id>kotlin</id>
+			<dependencies>
+				<dependency>
+					<groupId>org.jetbrains.kotlin</groupId>
+					<artifactId>kotlin-reflect</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.jetbrains.kotlinx</groupId>
+					<artifactId>kotlinx-coroutines-reactor</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>tools.jackson.module</groupId>
+					<artifactId>jackson-module-kotlin</artifactId>
+				</dependency>
+			</dependencies>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>org.jetbrains.kotlin</groupId>
+						<artifactId>kotlin-maven-plugin</artifactId>
+						<version>${kotlin.version}</version>
+						<configuration>
+							<sourceDirs>src/main/kotlin</sourceDirs>
+							<jvmTarget>17</jvmTarget>
+							<javaParameters>true</javaParameters>
+						</configuration>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+	</profiles>
+</project>

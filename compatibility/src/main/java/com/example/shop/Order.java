@@ -1,0 +1,4 @@
+package com.example.shop;
+
+record Order(String customer, int qty) {
+}

@@ -1,0 +1,11 @@
+spring:
+  application.name: shop
+  main.banner-mode: "off"
+sluice:
+  listener:
+    retry: { max-attempts: 2, initial-delay: 10ms }
+  streams:
+    payments:
+      partitions: 4
+      retention: { max-age: 7d }
+  metrics.sample-interval: 100ms
