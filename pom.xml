@@ -33,6 +33,9 @@
 	<properties>
 		<maven.compiler.release>17</maven.compiler.release>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+		<!-- A module that is not published sets both -->
+		<maven.deploy.skip>false</maven.deploy.skip>
+		<maven.install.skip>false</maven.install.skip>
 		<spring-boot.version>4.2.0</spring-boot.version>
 		<archunit.version>1.5.1</archunit.version>
 		<!-- The last release that runs on JDK 17 -->
@@ -136,10 +139,6 @@
 					</configuration>
 				</plugin>
 				<plugin>
-					<artifactId>maven-install-plugin</artifactId>
-					<version>3.2.0</version>
-				</plugin>
-				<plugin>
 					<artifactId>maven-jar-plugin</artifactId>
 					<version>3.5.1</version>
 				</plugin>
@@ -176,10 +175,98 @@
 				<groupId>io.spring.javaformat</groupId>
 				<artifactId>spring-javaformat-maven-plugin</artifactId>
 			</plugin>
+			<!-- The next four run in this order in the install phase, so that "mvn verify" waits for none of them -->
+			<plugin>
+				<groupId>org.codehaus.mojo</groupId>
+				<artifactId>flatten-maven-plugin</artifactId>
+				<version>1.7.3</version>
+				<executions>
+					<execution>
+						<phase>install</phase>
+						<goals>
+							<goal>flatten</goal>
+						</goals>
+						<configuration>
+							<skip>${maven.install.skip}</skip>
+							<flattenMode>ossrh</flattenMode>
+							<outputDirectory>${project.build.directory}</outputDirectory>
+							<updatePomFile>true</updatePomFile>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<artifactId>maven-source-plugin</artifactId>
+				<version>3.3.1</version>
+				<executions>
+					<execution>
+						<phase>install</phase>
+						<goals>
+							<goal>jar-no-fork</goal>
+						</goals>
+						<configuration>
+							<skipSource>${maven.install.skip}</skipSource>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<artifactId>maven-javadoc-plugin</artifactId>
+				<version>3.12.0</version>
+				<executions>
+					<execution>
+						<phase>install</phase>
+						<goals>
+							<goal>jar</goal>
+						</goals>
+						<configuration>
+							<skip>${maven.install.skip}</skip>
+							<doclint>all,-missing</doclint>
+							<sourceFileExcludes>**/internal/**</sourceFileExcludes>
+							<quiet>true</quiet>
+							<additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<artifactId>maven-install-plugin</artifactId>
+				<version>3.2.0</version>
+				<executions>
+					<!-- Maven would run this one first -->
+					<execution>
+						<id>default-install</id>
+						<phase>none</phase>
+					</execution>
+					<execution>
+						<id>install-last</id>
+						<goals>
+							<goal>install</goal>
+						</goals>
+					</execution>
+				</executions>
+			</plugin>
 		</plugins>
 	</build>
 
 	<profiles>
+		<!-- "mvn test -Pupdate-api" rewrites the listings in api/ -->
+		<profile>
+			<id>update-api</id>
+			<build>
+				<plugins>
+					<plugin>
+						<artifactId>maven-surefire-plugin</artifactId>
+						<configuration>
+							<groups>api</groups>
+							<systemPropertyVariables>
+								<sluice.test.update-api>true</sluice.test.update-api>
+							</systemPropertyVariables>
+						</configuration>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
 		<!-- Format, Error Prone and NullAway. On unless -Dquick is given. -->
 		<profile>
 			<id>checks</id>

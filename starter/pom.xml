@@ -27,4 +27,45 @@
 			<artifactId>spring-boot-starter-jackson</artifactId>
 		</dependency>
 	</dependencies>
+
+	<build>
+		<plugins>
+			<plugin>
+				<artifactId>maven-enforcer-plugin</artifactId>
+				<version>3.6.3</version>
+				<executions>
+					<execution>
+						<goals>
+							<goal>enforce</goal>
+						</goals>
+						<configuration>
+							<rules>
+								<bannedDependencies>
+									<message>The starter must bring no test, web, JDBC or embedded-server dependency.</message>
+									<excludes>
+										<exclude>dev.sluice:sluice-embedded-server</exclude>
+										<exclude>org.luaj:*</exclude>
+										<exclude>org.junit*:*</exclude>
+										<exclude>org.assertj:*</exclude>
+										<exclude>org.awaitility:*</exclude>
+										<exclude>org.mockito:*</exclude>
+										<exclude>*:*-test</exclude>
+										<exclude>*:spring-web*</exclude>
+										<exclude>*:spring-boot-web*</exclude>
+										<exclude>jakarta.servlet:*</exclude>
+										<exclude>org.apache.tomcat*:*</exclude>
+										<exclude>*:spring-jdbc</exclude>
+										<exclude>*:spring-boot-jdbc</exclude>
+									</excludes>
+									<includes>
+										<include>*:*:*:*:test</include>
+									</includes>
+								</bannedDependencies>
+							</rules>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+		</plugins>
+	</build>
 </project>

@@ -1,5 +1,6 @@
 package dev.sluice.system.operations;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -22,6 +23,7 @@ import dev.sluice.system.AppBuilder;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
+import dev.sluice.system.api.Listing;
 import dev.sluice.testbed.FaultProxy;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -31,6 +33,7 @@ import io.micrometer.core.instrument.search.MeterNotFoundException;
 import io.micrometer.core.instrument.search.RequiredSearch;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,8 +43,9 @@ class MetricsTests {
 
 	private final MeterRegistry meters = new SimpleMeterRegistry();
 
+	@Tag(Listing.TAG)
 	@ServerTest(also = Topology.CLUSTER)
-	void sendsAttemptsAndWhatWaitsAreMeasured(TestServer server) {
+	void sendsAttemptsAndWhatWaitsAreMeasured(TestServer server) throws IOException {
 		App app = app(server, Shop.class).properties("sluice.streams.orders.partitions=2").start();
 		StreamTemplate streams = app.bean(StreamTemplate.class);
 		streams.sendAll("orders", List.of("one", "bad", "two"));
@@ -65,6 +69,15 @@ class MetricsTests {
 		});
 		assertThat(this.meters.getMeters().stream().map((meter) -> meter.getId().getName()).distinct())
 			.containsExactlyInAnyOrderElementsOf(OperationsPage.meters());
+		Listing.compare("metrics.txt",
+				this.meters.getMeters()
+					.stream()
+					.map(Meter::getId)
+					.map((id) -> id.getName() + " " + id.getType() + " "
+							+ id.getTags().stream().map((tag) -> tag.getKey()).toList())
+					.distinct()
+					.sorted()
+					.toList());
 
 		app.bean(StreamAdmin.class).deleteGroup("orders", "billing");
 		eventually(() -> assertThat(this.meters.find("sluice.group.lag").gauges()).isEmpty());
