@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -125,6 +126,35 @@ public final class TestServer {
 
 	public List<Object> callList(Object... command) {
 		return route(command, (client) -> client.callList(command));
+	}
+
+	/** Runs a command on every primary. The test itself undoes what that changes. */
+	public List<Object> callEach(Object... command) {
+		return this.shared.running()
+			.primaryPorts()
+			.get()
+			.stream()
+			.map((port) -> callAt(port, (client) -> client.call(command)))
+			.toList();
+	}
+
+	/** Returns how often the primaries have answered with an error, such as MOVED. */
+	public long errors(String code) {
+		return Pattern.compile("errorstat_" + code + ":count=(\\d+)")
+			.matcher(callEach("INFO", "errorstats").toString())
+			.results()
+			.mapToLong((match) -> Long.parseLong(match.group(1)))
+			.sum();
+	}
+
+	/**
+	 * Moves a slot, which leaves the cluster fit for the next test.
+	 * @see Cluster#migrateSlotOf(String, Runnable)
+	 */
+	public void migrateSlotOf(String key, Runnable midway) {
+		boolean changedBefore = this.changed;
+		cluster().migrateSlotOf(key, midway);
+		this.changed = changedBefore;
 	}
 
 	/** Appends an entry with these names and values in turn, and returns its ID. */

@@ -225,10 +225,9 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 		}
 	}
 
-	/** The application's own Redis callbacks run on the threads that read our replies. */
 	private static void checkMayWait() {
-		String thread = Thread.currentThread().getName();
-		if (thread.startsWith("lettuce-") && thread.contains("EventLoop")) {
+		if (Outcomes.onIoThread()) {
+			String thread = Thread.currentThread().getName();
 			throw new IllegalStateException("Thread " + thread + " reads the server's replies, so it cannot wait "
 					+ "for one. Use sendAsync, or move to another thread");
 		}

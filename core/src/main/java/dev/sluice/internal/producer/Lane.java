@@ -91,14 +91,17 @@ final class Lane {
 		}
 	}
 
-	/** Takes out the sends that {@code ends} selects, and adds them to a list. */
+	/**
+	 * Takes out the sends that {@code ends} selects, and adds them to a list. Those whose
+	 * own answer has come are decided.
+	 */
 	synchronized void remove(Predicate<PendingSend> ends, List<PendingSend> removed) {
 		for (Round round : this.rounds) {
 			for (int i = 0; i < round.sends.size(); i++) {
 				PendingSend send = round.sends.get(i);
 				if (!round.removed.get(i) && ends.test(send)) {
 					round.removed.set(i);
-					send.attempted(round.resultSoFar(i), round.sentAt);
+					round.leave(i);
 					removed.add(send);
 				}
 			}
@@ -129,7 +132,11 @@ final class Lane {
 		List<PendingSend> sends = new ArrayList<>(Math.min(this.queue.size(), MAX_ROUND_ENTRIES));
 		boolean exclusive = this.appender.blocks();
 		long bytes = 0;
+		Append unpassable = null;
 		while (!this.queue.isEmpty() && sends.size() < MAX_ROUND_ENTRIES && bytes < MAX_ROUND_BYTES) {
+			if (unpassable != null && !this.appender.mayFollow(unpassable, this.queue.element().append())) {
+				break;
+			}
 			PendingSend send = this.queue.remove();
 			if (failIfTooLate(send, now)) {
 				decided.add(send);
@@ -137,7 +144,10 @@ final class Lane {
 			}
 			sends.add(send);
 			bytes += send.size();
-			exclusive |= send.caller() != PendingSend.Caller.WAITING;
+			if (send.caller() != PendingSend.Caller.WAITING) {
+				exclusive = true;
+				unpassable = send.append();
+			}
 		}
 		if (sends.isEmpty()) {
 			return null;
@@ -269,10 +279,24 @@ final class Lane {
 			replies.whenAnswered(() -> answered(this, replies));
 		}
 
-		AppendRound.Result resultSoFar(int index) {
+		/** Tells a send that waits no longer what is known of it so far. */
+		void leave(int index) {
+			PendingSend send = this.sends.get(index);
 			AppendRound replies = this.replies;
-			return (replies != null) ? replies.result(index) : new AppendRound.Result(null,
+			if (replies != null && replies.withdraw()) {
+				if (!send.wasDelayed()) {
+					send.delayedBy(new RedisFailure(RedisFailure.Kind.NOT_SENT, "the server was not reached", null));
+				}
+				return;
+			}
+			AppendRound.Result result = (replies != null) ? replies.result(index) : new AppendRound.Result(null,
 					new RedisFailure(RedisFailure.Kind.UNANSWERED, "the server has not answered", null));
+			if (result.failure() == null) {
+				send.succeed(Objects.requireNonNull(result.id()));
+			}
+			else {
+				send.attempted(result, this.sentAt);
+			}
 		}
 
 	}

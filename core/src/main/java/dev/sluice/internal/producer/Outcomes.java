@@ -51,6 +51,12 @@ final class Outcomes {
 				MAX_CALLBACK_THREADS, 1, (pool) -> true, 1, TimeUnit.MINUTES);
 	}
 
+	/** The application's own Redis callbacks run on the threads that read our replies. */
+	static boolean onIoThread() {
+		String thread = Thread.currentThread().getName();
+		return thread.startsWith("lettuce-") && thread.contains("EventLoop");
+	}
+
 	/** Admits a send if there is room now. */
 	boolean tryAdmit(PendingSend send) {
 		int needed = permitsFor(send);
@@ -63,6 +69,11 @@ final class Outcomes {
 
 	/** Waits for room until the send's deadline, and otherwise fails the send. */
 	boolean admit(PendingSend send) {
+		if (onIoThread()) {
+			publish(List.of(send.fail("sluice.producer.max-in-flight is reached, and this thread cannot wait for room: "
+					+ "it reads the server's replies")));
+			return false;
+		}
 		try {
 			while (callbacksHoldUp(send) && send.deadline() - System.nanoTime() > 0) {
 				TimeUnit.MILLISECONDS.sleep(1);

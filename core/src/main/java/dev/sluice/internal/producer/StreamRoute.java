@@ -17,12 +17,15 @@ import org.springframework.util.ConcurrentLruCache;
 
 /**
  * What must be known of a stream before sending to it.
+ *
+ * @param recorded whether the layout was recorded, so that listeners find its partitions
  */
-record StreamRoute(StreamLayout layout, Appender appender) {
+record StreamRoute(StreamLayout layout, Appender appender, boolean recorded) {
 
 	/** Returns whether it was resolved with all that this send needs. */
 	boolean serves(PendingSend send) {
-		return send.append().fingerprint() == null || this.appender.terms() != null;
+		return (this.recorded || !send.append().createsStream())
+				&& (send.append().fingerprint() == null || this.appender.terms() != null);
 	}
 
 	/** Asks the server for routes. Thread-safe. */
@@ -58,18 +61,19 @@ record StreamRoute(StreamLayout layout, Appender appender) {
 				.thenCompose(this.redis::capabilities)
 				.thenCompose((capabilities) -> (create ? this.layouts.record(stream) : this.layouts.read(stream))
 					.thenCompose((layout) -> appender(stream, capabilities, idempotent)
-						.thenApply((appender) -> new StreamRoute(layout, appender))));
+						.thenApply((appender) -> new StreamRoute(layout, appender, create))));
 		}
 
 		private CompletableFuture<Appender> appender(String stream, Capabilities capabilities, boolean idempotent) {
 			StreamSettings settings = this.settings.get(stream);
 			if (!idempotent) {
-				return CompletableFuture.completedFuture(new Appender(stream, settings, capabilities, null));
+				return CompletableFuture
+					.completedFuture(new Appender(stream, settings, capabilities, null, this.redis.isCluster()));
 			}
 			return IdempotencyTerms.agree(this.redis, stream, settings.idempotency(), capabilities)
 				.thenApply((terms) -> {
 					warnIfShort(stream, terms, settings.idempotency());
-					return new Appender(stream, settings, capabilities, terms);
+					return new Appender(stream, settings, capabilities, terms, this.redis.isCluster());
 				});
 		}
 

@@ -13,6 +13,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.redis.Redis;
@@ -143,7 +144,7 @@ final class StreamSender {
 			left = remove((send) -> true);
 			lanes = List.copyOf(this.lanes.values());
 		}
-		left.forEach((send) -> send.fail("the producer was stopped"));
+		undecided(left).forEach((send) -> send.fail("the producer was stopped"));
 		this.outcomes.publish(left);
 		lanes.forEach(Lane::close);
 	}
@@ -242,8 +243,12 @@ final class StreamSender {
 				return late;
 			});
 		}
-		expired.forEach(PendingSend::timeOut);
+		undecided(expired).forEach(PendingSend::timeOut);
 		this.outcomes.publish(expired);
+	}
+
+	private static Stream<PendingSend> undecided(List<PendingSend> sends) {
+		return sends.stream().filter((send) -> !send.decided());
 	}
 
 	private List<PendingSend> remove(Predicate<PendingSend> ends) {

@@ -22,6 +22,8 @@ public final class AppendRound {
 	/** For each append, its place among those that its command carries. */
 	private final int[] placeOf;
 
+	private final Departure departure = new Departure();
+
 	private int carried;
 
 	private int firstConfirming;
@@ -46,14 +48,24 @@ public final class AppendRound {
 
 	void send(Connection connection, String key) {
 		this.firstConfirming = this.commands.size();
-		this.commands.subList(0, this.firstConfirming - 1).forEach(Command::keepInOrder);
+		this.commands.subList(0, this.firstConfirming - 1).forEach(Command::sendSource);
 		if (this.durableWait != null) {
 			if (this.appends.stream().anyMatch(Append::repeatable)) {
 				this.commands.add(this.durableWait.mark(key));
 			}
 			this.commands.add(this.durableWait.command());
 		}
+		this.commands.forEach((command) -> command.leaveWith(this.departure));
 		this.replies = connection.sendAll(this.commands);
+	}
+
+	/**
+	 * Keeps all commands from being written, unless one of them has been. They fail as
+	 * not sent when their turn comes.
+	 * @return whether it was in time
+	 */
+	public boolean withdraw() {
+		return this.departure.withdraw();
 	}
 
 	/** Runs an action, perhaps on an I/O thread, once every command has ended. */

@@ -29,14 +29,17 @@ public final class Appender {
 
 	private final @Nullable IdempotencyTerms terms;
 
+	private final boolean cluster;
+
 	/**
 	 * Creates the appender.
 	 * @param terms {@code null} if no append will have a fingerprint
 	 * @throws SluiceConfigurationException if the server cannot do what the settings ask
 	 */
-	public Appender(String stream, StreamSettings settings, Capabilities capabilities,
-			@Nullable IdempotencyTerms terms) {
-		this.cap = cap(settings.retention(), capabilities);
+	public Appender(String stream, StreamSettings settings, Capabilities capabilities, @Nullable IdempotencyTerms terms,
+			boolean cluster) {
+		this.cap = cap(settings.retention());
+		this.cluster = cluster;
 		this.durableWait = DurableWait.of(stream, settings.durability(), capabilities);
 		this.terms = terms;
 	}
@@ -48,6 +51,15 @@ public final class Appender {
 
 	public @Nullable IdempotencyTerms terms() {
 		return this.terms;
+	}
+
+	/**
+	 * Returns whether an append may leave in one round with an earlier one that it must
+	 * not pass. While a slot migrates, the server defers a script over several keys and
+	 * runs the commands behind it.
+	 */
+	public boolean mayFollow(Append earlier, Append next) {
+		return !this.cluster || earlier.fingerprint() == null || agreedTerms().builtIn() || alike(earlier, next);
 	}
 
 	/** Sends appends to one key, in order and in one pipeline. */
@@ -75,7 +87,7 @@ public final class Appender {
 				round.add(builtIn(key, append, fingerprint), 1);
 			}
 			else {
-				count = countAlike(appends, index, fingerprint);
+				count = countAlike(appends, index);
 				round.add(scripted(key, appends.subList(index, index + count), fingerprint.instance()), count);
 			}
 			index += count;
@@ -124,6 +136,7 @@ public final class Appender {
 
 	/** Adds what every form of XADD ends with: the cap, the ID and the fields. */
 	private Command<Reply> entry(Command<Reply> command, Append append) {
+		command.keepInSequence();
 		command.reserve(append.encodedSize());
 		this.cap.forEach(command::arg);
 		EntryId id = append.id();
@@ -144,29 +157,30 @@ public final class Appender {
 	}
 
 	/** Counts the appends from this one on that one call of the script can take. */
-	private static int countAlike(List<Append> appends, int from, Fingerprint first) {
+	private int countAlike(List<Append> appends, int from) {
+		// In a cluster a second call could pass the first
+		int limit = Math.min(appends.size() - from, this.cluster ? Integer.MAX_VALUE : MAX_PER_SCRIPT);
 		int count = 1;
-		while (count < MAX_PER_SCRIPT && from + count < appends.size()) {
-			Append next = appends.get(from + count);
-			Fingerprint fingerprint = next.fingerprint();
-			if (fingerprint == null || !Objects.equals(fingerprint.instance(), first.instance())
-					|| next.createsStream() != appends.get(from).createsStream()) {
-				break;
-			}
+		while (count < limit && alike(appends.get(from), appends.get(from + count))) {
 			count++;
 		}
 		return count;
 	}
 
-	private static List<String> cap(StreamSettings.Retention retention, Capabilities capabilities) {
+	private static boolean alike(Append first, Append next) {
+		Fingerprint one = first.fingerprint();
+		Fingerprint other = next.fingerprint();
+		return one != null && other != null && Objects.equals(one.instance(), other.instance())
+				&& first.createsStream() == next.createsStream();
+	}
+
+	private static List<String> cap(StreamSettings.Retention retention) {
 		Long maxLength = retention.maxLength();
 		if (retention.mode() != StreamSettings.Retention.Mode.DROP || !retention.onSend() || maxLength == null) {
 			return List.of();
 		}
-		String precision = retention.exact() ? "=" : "~";
-		return capabilities.has(Capabilities.Capability.TRIM_POLICIES)
-				? List.of("DELREF", "MAXLEN", precision, maxLength.toString())
-				: List.of("MAXLEN", precision, maxLength.toString());
+		// Not DELREF, after which nobody could count the pending entries that were lost
+		return List.of("MAXLEN", retention.exact() ? "=" : "~", maxLength.toString());
 	}
 
 }

@@ -37,7 +37,7 @@ final class Call<T> {
 	void succeed(Socket socket, T result) {
 		this.answeredOn = socket;
 		if (this.tracker != null) {
-			this.tracker.ended();
+			this.tracker.ended(true);
 		}
 		this.future.complete(result);
 	}
@@ -51,7 +51,7 @@ final class Call<T> {
 
 	void fail(RedisFailure failure) {
 		if (this.tracker != null) {
-			this.tracker.ended();
+			this.tracker.ended(false);
 		}
 		this.future.completeExceptionally(failure);
 	}
@@ -62,7 +62,12 @@ final class Call<T> {
 		/** Takes the call back, if the error says to send it elsewhere or later. */
 		boolean redirected(String error);
 
-		void ended();
+		/**
+		 * Takes a WAIT back, to send it after the redirected calls that it speaks for.
+		 */
+		void follow();
+
+		void ended(boolean succeeded);
 
 	}
 

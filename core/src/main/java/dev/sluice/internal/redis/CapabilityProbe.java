@@ -73,7 +73,7 @@ final class CapabilityProbe {
 		return switch (capability) {
 			// IDs of this form came in the same release as lag
 			case LAG -> command("XADD", "NOMKSTREAM 1-* f v");
-			case WAITAOF -> Command.of("WAITAOF").arg(0).arg(0).arg(1);
+			case WAITAOF -> Command.of("WAITAOF").near(this.key).arg(0).arg(0).arg(1);
 			case TRIM_POLICIES -> command("XTRIM", "MINID 0 ACKED");
 			case XDELEX -> command("XDELEX", "IDS 1 0-1");
 			case XACKDEL -> command("XACKDEL", "g IDS 1 0-1");

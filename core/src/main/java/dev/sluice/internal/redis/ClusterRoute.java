@@ -145,6 +145,9 @@ final class ClusterRoute implements Route {
 
 		boolean releaseDue;
 
+		/** The number of the latest call that keeps its sequence and has run. */
+		long latestInSequence = -1;
+
 		Lane(int slot) {
 			this.slot = slot;
 		}
@@ -210,12 +213,12 @@ final class ClusterRoute implements Route {
 				this.owner = owner;
 				this.releaseDue = false;
 				this.held.sort(Comparator.comparingLong((trip) -> trip.sequence));
-				for (Trip trip : this.held) {
+				for (List<Trip> run : runs(failed)) {
 					try {
-						resend(trip, owner, obstacle);
+						resend(run, owner, obstacle);
 					}
 					catch (RedisFailure ex) {
-						failed.put(trip.call, ex);
+						run.forEach((trip) -> failed.put(trip.call, ex));
 					}
 				}
 				this.held.clear();
@@ -226,7 +229,31 @@ final class ClusterRoute implements Route {
 			}
 		}
 
-		private void resend(Trip trip, @Nullable Address owner, @Nullable Throwable obstacle) {
+		/**
+		 * Groups the held calls that go the same way. Sent one by one, they could be
+		 * parted by a broken socket, and the later ones run without the earlier.
+		 */
+		private List<List<Trip>> runs(Map<Call<?>, RedisFailure> failed) {
+			List<List<Trip>> runs = new ArrayList<>();
+			Trip previous = null;
+			for (Trip trip : this.held) {
+				if (trip.call.command.inSequence() && trip.sequence < this.latestInSequence) {
+					failed.put(trip.call, new RedisFailure(RedisFailure.Kind.REFUSED, trip.refusal, null));
+					continue;
+				}
+				if (previous != null && !trip.call.confirms.isEmpty()) {
+					trip.importer = previous.importer;
+				}
+				if (previous == null || !Objects.equals(previous.importer, trip.importer)) {
+					runs.add(new ArrayList<>());
+				}
+				runs.get(runs.size() - 1).add(trip);
+				previous = trip;
+			}
+			return runs;
+		}
+
+		private void resend(List<Trip> run, @Nullable Address owner, @Nullable Throwable obstacle) {
 			if (ClusterRoute.this.closed) {
 				throw Dialer.stopped();
 			}
@@ -235,14 +262,16 @@ final class ClusterRoute implements Route {
 				throw new RedisFailure(RedisFailure.Kind.NOT_SENT, "No node of the cluster is known to serve slot "
 						+ this.slot + ((cause != null) ? ": " + cause.getMessage() : ""), cause);
 			}
-			Address importer = trip.importer;
-			trip.call.asking = importer != null;
-			if (importer != null) {
-				dispatch(importer, List.of(new Call<>(Command.of("ASKING")), trip.call), List.of(trip));
+			Address importer = run.get(0).importer;
+			List<Call<?>> calls = new ArrayList<>();
+			for (Trip trip : run) {
+				trip.call.asking = importer != null;
+				if (importer != null) {
+					calls.add(new Call<>(Command.of("ASKING")));
+				}
+				calls.add(trip.call);
 			}
-			else {
-				dispatch(owner, List.of(trip.call), List.of(trip));
-			}
+			dispatch((importer != null) ? importer : owner, calls, run);
 		}
 
 	}
@@ -260,6 +289,8 @@ final class ClusterRoute implements Route {
 
 		/** The node that the last answer, an ASK, named. */
 		@Nullable Address importer;
+
+		String refusal = "";
 
 		int redirects;
 
@@ -284,6 +315,7 @@ final class ClusterRoute implements Route {
 			synchronized (ClusterRoute.this) {
 				Address from = land().address;
 				this.importer = null;
+				this.refusal = error;
 				if (elsewhere) {
 					// A node that is set to announce no host means its own
 					Address to = new Address(redirect.group(2).isEmpty() ? from.host() : redirect.group(2),
@@ -301,6 +333,16 @@ final class ClusterRoute implements Route {
 			return true;
 		}
 
+		@Override
+		public void follow() {
+			synchronized (ClusterRoute.this) {
+				land();
+				this.importer = null;
+				this.lane.held.add(this);
+			}
+			this.lane.resume();
+		}
+
 		private boolean mayGoOn() {
 			if (this.redirects++ == 0) {
 				this.firstRedirect = System.nanoTime();
@@ -309,12 +351,15 @@ final class ClusterRoute implements Route {
 		}
 
 		@Override
-		public void ended() {
+		public void ended(boolean succeeded) {
 			synchronized (ClusterRoute.this) {
 				if (this.node == null) {
 					return;
 				}
 				land();
+				if (succeeded && this.call.command.inSequence()) {
+					this.lane.latestInSequence = Math.max(this.lane.latestInSequence, this.sequence);
+				}
 				if (this.lane.held.isEmpty()) {
 					return;
 				}

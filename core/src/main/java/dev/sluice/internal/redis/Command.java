@@ -37,6 +37,10 @@ public final class Command<T> {
 
 	private boolean withSource;
 
+	private boolean inSequence;
+
+	private @Nullable Departure departure;
+
 	Command(String name, Supplier<? extends ReplyDecoder<T>> decoder, @Nullable Script script) {
 		this.name = name;
 		this.decoder = decoder;
@@ -54,10 +58,15 @@ public final class Command<T> {
 
 	/** Adds a key. The first one decides where the command goes. */
 	public Command<T> key(String key) {
+		return near(key).arg(key);
+	}
+
+	/** Sends a command without keys to the server that has this one. */
+	Command<T> near(String key) {
 		if (this.firstKey == null) {
 			this.firstKey = key;
 		}
-		return arg(key);
+		return this;
 	}
 
 	public Command<T> arg(String value) {
@@ -102,12 +111,34 @@ public final class Command<T> {
 	 * Has a script sent as its source. By its digest, one that the server has forgotten
 	 * would run after the commands that follow it.
 	 */
-	void keepInOrder() {
+	void sendSource() {
 		this.withSource = true;
 	}
 
 	boolean withSource() {
 		return this.withSource;
+	}
+
+	/**
+	 * Has it fail with its redirection, and not follow that, where a later command of
+	 * this kind has run meanwhile.
+	 */
+	void keepInSequence() {
+		this.inSequence = true;
+	}
+
+	boolean inSequence() {
+		return this.inSequence;
+	}
+
+	/** Lets it be withdrawn, along with the others that share the departure. */
+	void leaveWith(Departure departure) {
+		this.departure = departure;
+	}
+
+	/** Returns whether it may be written, after which it cannot be withdrawn. */
+	boolean leave() {
+		return this.departure == null || this.departure.leave();
 	}
 
 	/** Makes room for this many more bytes at once. */

@@ -64,11 +64,8 @@ public final class InspectCommands {
 	 * Returns the eviction policy of the server that has a key, unless it will not say.
 	 */
 	public CompletableFuture<Optional<String>> evictionPolicy(String key) {
-		// Managed services disable CONFIG but not INFO, which the first command leads to
-		// the right node
-		CompletableFuture<Reply> memory = this.redis
-			.<Reply>sendAll(List.of(Command.of("EXISTS").key(key), Command.of("INFO").arg("memory")))
-			.get(1);
+		// Managed services disable CONFIG but not INFO
+		CompletableFuture<Reply> memory = this.redis.send(Command.of("INFO").near(key).arg("memory"));
 		return ifRefused(memory.thenApply(
 				(reply) -> EVICTION_POLICY.matcher(reply.text()).results().findFirst().map((match) -> match.group(1))),
 				"", Optional.empty());

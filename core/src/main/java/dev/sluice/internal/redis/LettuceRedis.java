@@ -106,7 +106,12 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 
 	@Override
 	public int slot(String key) {
-		return this.factory.isClusterAware() ? SlotMap.slot(key) : 0;
+		return isCluster() ? SlotMap.slot(key) : 0;
+	}
+
+	@Override
+	public boolean isCluster() {
+		return this.factory.isClusterAware();
 	}
 
 	@Override

@@ -104,16 +104,20 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 
 	@SuppressWarnings("FutureReturnValueIgnored")
 	private void write(List<Call<?>> calls) {
-		if (calls.isEmpty()) {
-			return;
-		}
 		List<Exchange<?>> batch = new ArrayList<>(calls.size());
 		for (Call<?> call : calls) {
+			if (!call.command.leave()) {
+				call.fail(new RedisFailure(RedisFailure.Kind.NOT_SENT, this.socket + " was not reached in time", null));
+				continue;
+			}
 			Script script = call.command.script();
 			Exchange<?> exchange = new Exchange<>(call,
 					script != null && (this.loaded.add(script) || call.asking || call.command.withSource()), this);
 			batch.add(exchange);
 			this.unanswered.add(exchange);
+		}
+		if (batch.isEmpty()) {
+			return;
 		}
 		// Lettuce encodes a list into one buffer, where dispatch() would make a buffer, a
 		// promise and a trace span for each command. A failure comes to exceptionCaught.
@@ -125,14 +129,19 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 			return;
 		}
 		this.unanswered.remove();
-		if (exchange.hasError()) {
-			refused(exchange, Exchange.withoutArguments(exchange.getError()));
+		if (exchange.call.confirms.isEmpty()) {
+			conclude(exchange);
 		}
-		else if (exchange.call.confirms.isEmpty() || confirm(exchange.call)) {
-			succeeded(exchange);
+		else {
+			waited(exchange);
 		}
-		if (this.unanswered.isEmpty()) {
-			emptied();
+		if (this.draining) {
+			drain();
+		}
+		else if (this.unanswered.isEmpty() && !this.repeats.isEmpty()) {
+			List<Call<?>> calls = List.copyOf(this.repeats);
+			this.repeats.clear();
+			write(calls);
 		}
 		if (this.paused && this.repeats.isEmpty() && this.unanswered.size() <= WINDOW / 2) {
 			this.paused = false;
@@ -140,7 +149,11 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 		}
 	}
 
-	private <T> void succeeded(Exchange<T> exchange) {
+	private <T> void conclude(Exchange<T> exchange) {
+		if (exchange.hasError()) {
+			refused(exchange, Exchange.withoutArguments(exchange.getError()));
+			return;
+		}
 		T result;
 		try {
 			result = exchange.get();
@@ -169,30 +182,25 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 		exchange.call.refuse(this.socket, error);
 	}
 
-	/** WAIT speaks only of what ran before it on its own socket. */
-	private boolean confirm(Call<?> wait) {
-		if (wait.confirms.stream().allMatch((call) -> call.answeredOn == this.socket)) {
-			return true;
-		}
+	/**
+	 * WAIT speaks only of what ran before it on its own socket, so it goes again with
+	 * whatever must go again.
+	 */
+	private void waited(Exchange<?> exchange) {
+		Call<?> wait = exchange.call;
 		if (wait.confirms.stream().anyMatch(this.repeats::contains)) {
 			this.repeats.add(wait);
+		}
+		else if (wait.tracker != null && wait.confirms.stream().anyMatch((call) -> !call.future.isDone())) {
+			wait.tracker.follow();
+		}
+		else if (exchange.hasError() || wait.confirms.stream().allMatch((call) -> call.answeredOn == this.socket)) {
+			conclude(exchange);
 		}
 		else {
 			wait.fail(new RedisFailure(RedisFailure.Kind.UNANSWERED,
 					wait.command + " confirms nothing: the commands before it did not all run on its connection",
 					null));
-		}
-		return false;
-	}
-
-	private void emptied() {
-		if (this.draining) {
-			this.socket.close("is no longer the primary", null);
-		}
-		else if (!this.repeats.isEmpty()) {
-			List<Call<?>> calls = List.copyOf(this.repeats);
-			this.repeats.clear();
-			write(calls);
 		}
 	}
 
@@ -202,9 +210,9 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 	 */
 	void drain() {
 		this.draining = true;
-		if (this.unanswered.isEmpty()
-				|| this.unanswered.stream().anyMatch((exchange) -> exchange.call.command.blockMillis() > 0)) {
-			emptied();
+		Exchange<?> head = this.unanswered.peek();
+		if (head == null || head.call.command.blockMillis() > 0) {
+			this.socket.close("is no longer the primary", null);
 		}
 	}
 

@@ -30,6 +30,8 @@ public interface Redis extends Connection {
 	 */
 	int slot(String key);
 
+	boolean isCluster();
+
 	/**
 	 * Waits for a reply, and throws its failure as it is. Never call it on an I/O thread.
 	 */

@@ -96,18 +96,50 @@ class ClusterRouteTests {
 	}
 
 	@Test
-	void midwayWaitConfirmsNothingAndAScriptOverSplitKeysWaitsForTheEnd() {
-		List<Command<Reply>> durable = List.of(increment("{split}a"), Command.of("WAIT").arg(0).arg(1));
-		assertThat(numbers(this.redis.sendAll(durable))).containsExactly(1L, 0L);
+	void waitFollowsItsCommandsAndConfirmsNothingIfTheyPart() {
+		Command<Reply> wait = Command.of("WAIT").arg(0).arg(1);
+		List<Command<Reply>> durable = List.of(increment("{wait}a"), wait);
+		assertThat(numbers(this.redis.sendAll(durable))).hasSize(2).startsWith(1L);
+		cluster.migrateSlotOf("{wait}a",
+				() -> assertThat(numbers(this.redis.sendAll(durable))).hasSize(2).startsWith(2L));
+		assertThat(numbers(this.redis.sendAll(durable))).hasSize(2).startsWith(3L);
+		cluster.migrateSlotOf("{wait}a", () -> {
+			// PING has no key, so the node that the slot is leaving answers it
+			List<CompletableFuture<Reply>> parted = this.redis
+				.sendAll(List.of(increment("{wait}a"), Command.of("PING"), wait));
+			assertThat(reply(parted.get(0)).number()).isEqualTo(4);
+			assertThat(failure(parted.get(2), Kind.UNANSWERED)).hasMessageContaining("confirms nothing");
+		});
+	}
+
+	@Test
+	void aScriptOverSplitKeysWaitsForTheEndUnlessItMustKeepItsPlaceAndWasPassed() {
+		reply(this.redis.send(increment("{split}a")));
+		long deferrals = errors("TRYAGAIN");
 		List<CompletableFuture<Reply>> script = new ArrayList<>();
 		cluster.migrateSlotOf("{split}a", () -> {
-			List<CompletableFuture<Reply>> replies = this.redis.sendAll(durable);
-			assertThat(reply(replies.get(0)).number()).isEqualTo(2);
-			assertThat(failure(replies.get(1), Kind.UNANSWERED)).hasMessageContaining("confirms nothing");
+			List<Command<Reply>> sequence = List.of(COUNT.call("{split}a", "{split}absent"), increment("{split}a"));
+			sequence.forEach(Command::keepInSequence);
+			List<CompletableFuture<Reply>> replies = this.redis.sendAll(sequence);
+			assertThat(reply(replies.get(1)).number()).isEqualTo(2);
+			assertThat(failure(replies.get(0), Kind.REFUSED)).hasMessageContaining("TRYAGAIN");
 			script.add(this.redis.send(COUNT.call("{split}a", "{split}absent")));
-			eventually().until(() -> errors("TRYAGAIN") > 1);
+			eventually().until(() -> errors("TRYAGAIN") > deferrals + 2);
 		});
 		assertThat(numbers(script)).containsExactly(3L);
+	}
+
+	@Test
+	void probesAskOnlyTheNodeOfTheirKey() {
+		eventually().until(() -> sockets() == 0);
+		// An empty key is in slot 0, to which a command without a key would go
+		String key = IntStream.range(0, 100)
+			.mapToObj((i) -> "far-" + i)
+			.filter((each) -> !cluster.primaryOf(each).equals(cluster.primaryOf("")))
+			.findFirst()
+			.orElseThrow();
+		reply(this.redis.capabilities(key));
+		eventually().until(() -> sockets() == 1);
 	}
 
 	@Test

@@ -34,7 +34,7 @@ class IdempotentSendTests {
 	/** No server remembers keys for this long by itself, so the script does. */
 	private static final String BY_SCRIPT = "sluice.streams.orders.idempotency.window=2d";
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void oneKeyFromSixteenThreadsAndFromAnotherInstanceIsOneEntry(TestServer server) throws Exception {
 		StreamTemplate streams = template(server.app());
 		Paid paid = new Paid("4711", "e-1");

@@ -33,7 +33,7 @@ class ScheduledSendTests {
 
 	private static final String SCHEDULE = "{orders}:sluice:schedule";
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void anEntryIsAppendedUnchangedAndNeverEarly(TestServer server) {
 		StreamTemplate streams = template(server.app());
 		byte[] payload = { '3', ':', 0, (byte) 0xFF, '\r', '\n' };
@@ -62,7 +62,7 @@ class ScheduledSendTests {
 		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 250));
 	}
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void anyInstanceCanCancelAnEntryUntilItIsAppended(TestServer server) {
 		StreamTemplate streams = template(server.app(), "sluice.streams.orders.partitions=4");
 		ScheduledSend reminder = streams.schedule("orders", "reminder", Duration.ofHours(24));

@@ -4,16 +4,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 import dev.sluice.EntryId;
 import dev.sluice.SendAllException;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
+import dev.sluice.system.App;
 import dev.sluice.system.RealServerTest;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
 import dev.sluice.testbed.FaultProxy;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.Transports;
 
 import static dev.sluice.SendException.Outcome.MAY_HAVE_BEEN_WRITTEN;
 import static dev.sluice.SendException.Outcome.NOT_WRITTEN;
@@ -25,6 +29,7 @@ import static dev.sluice.system.producer.Sends.payloads;
 import static dev.sluice.system.producer.Sends.template;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
 
 class SendOutageTests {
 
@@ -55,6 +60,38 @@ class SendOutageTests {
 		proxy.blackHole();
 		assertThat(failure(MAY_HAVE_BEEN_WRITTEN, () -> streams.send("orders", "3", BRIEF)))
 			.hasMessageContaining("200 ms");
+	}
+
+	@RealServerTest
+	void aSendThatTimesOutWhileItsConnectionIsOpenedIsNeverWritten(TestServer server) {
+		FaultProxy proxy = server.proxy();
+		StreamTemplate streams = template(server.app().through(proxy));
+		streams.send("orders", "0");
+		server.process().pause();
+		proxy.cutConnections();
+		await().atMost(Duration.ofSeconds(30)).until(() -> proxy.openConnections() > 0);
+		failure(NOT_WRITTEN, () -> streams.send("orders", "hasty", BRIEF));
+		server.process().resume();
+		streams.send("orders", "1");
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 2));
+	}
+
+	@ServerTest
+	void theClientsOwnThreadDoesNotWaitForRoom(TestServer server) {
+		FaultProxy proxy = server.proxy();
+		proxy.refuseConnections();
+		App app = server.app().through(proxy).properties("sluice.producer.max-in-flight=1").start();
+		StreamTemplate streams = app.bean(StreamTemplate.class);
+		assertThat(streams.sendAsync("orders", "0", OPTIONS.withTimeout(Duration.ofMinutes(1)))).isNotDone();
+		Executor ioThread = app.bean(ClientResources.class)
+			.eventLoopGroupProvider()
+			.allocate(Transports.eventLoopGroupClass());
+		CompletableFuture<EntryId> second = CompletableFuture.completedFuture("1")
+			.thenComposeAsync((payload) -> streams.sendAsync("orders", payload), ioThread);
+		assertThat(second).failsWithin(Duration.ofSeconds(30))
+			.withThrowableThat()
+			.withMessageContaining("cannot wait for room");
+		proxy.acceptConnections();
 	}
 
 	@ServerTest
@@ -96,13 +133,14 @@ class SendOutageTests {
 	void sendsThatAServerRefusesForAWhileAreRetriedInOrder(TestServer server) {
 		StreamTemplate streams = template(server.app());
 		streams.send("orders", "0", once("0"));
-		server.call("CONFIG", "SET", "min-replicas-to-write", "1");
+		server.callEach("CONFIG", "SET", "min-replicas-to-write", "2");
+		server.<AutoCloseable>closeAfterTest(() -> server.callEach("CONFIG", "SET", "min-replicas-to-write", "0"));
 		assertThat(failure(NOT_WRITTEN, () -> streams.send("orders", "x", OPTIONS.withTimeout(Duration.ofSeconds(1)))))
 			.hasMessageContaining("NOREPLICAS");
 		List<CompletableFuture<EntryId>> sends = numbers(1, 20).stream()
 			.map((number) -> streams.sendAsync("orders", number, (number.length() == 1) ? OPTIONS : once(number)))
 			.toList();
-		server.call("CONFIG", "SET", "min-replicas-to-write", "0");
+		server.callEach("CONFIG", "SET", "min-replicas-to-write", "0");
 		sends.forEach(CompletableFuture::join);
 		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 20));
 	}

@@ -16,6 +16,7 @@ import dev.sluice.StreamTemplate;
 import dev.sluice.internal.spi.SendObserver;
 import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.system.App;
+import dev.sluice.system.Logs;
 import dev.sluice.system.RealServerTest;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
@@ -101,7 +102,7 @@ class SendingTests {
 		assertThat(payloads(server, "ordres")).containsExactly("first", "second");
 	}
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void keysChooseTheirPartitionAndOtherEntriesAreSpread(TestServer server) {
 		StreamTemplate streams = template(server.app(), "sluice.streams.orders.partitions=4");
 		streams.sendAll("orders", numbers(0, 40));
@@ -138,7 +139,7 @@ class SendingTests {
 	}
 
 	@ServerTest
-	void aCapOnSendHoldsForEveryKindOfSend(TestServer server) {
+	void aCapOnSendHoldsForEveryKindOfSendAndPendingEntriesAreCountedAsLost(TestServer server, Logs logs) {
 		StreamTemplate streams = template(server.app(), "sluice.streams.orders.retention.mode=drop",
 				"sluice.streams.orders.retention.max-length=3", "sluice.streams.orders.retention.exact=true",
 				"sluice.streams.orders.retention.on-send=true");
@@ -148,9 +149,19 @@ class SendingTests {
 		server.call("XREADGROUP", "GROUP", "billing", "a", "STREAMS", "orders", ">");
 		streams.sendAll("orders", numbers(10, 20), Sends::once);
 		assertThat(payloads(server, "orders")).isEqualTo(numbers(17, 20));
-		if (server.has("XDELEX")) {
-			assertThat(server.pending("orders", "billing")).isZero();
-		}
+		await().atMost(Duration.ofSeconds(30))
+			.untilAsserted(() -> assertThat(logs.warnings()).singleElement()
+				.asString()
+				.contains("mode 'drop' removed 3 ", "'billing'"));
+		assertThat(server.pending("orders", "billing")).isZero();
+	}
+
+	@ServerTest
+	void partitionsAreRecordedBeforeTheFirstSendThatMayCreateThem(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.streams.orders.partitions=2");
+		failure(NOT_WRITTEN, () -> streams.send("orders", "x", OPTIONS.withCreateStream(false)));
+		streams.send("orders", "y");
+		assertThat(server.call("HGET", "{orders}:sluice:meta", "partitions")).isEqualTo("2");
 	}
 
 	@ServerTest
