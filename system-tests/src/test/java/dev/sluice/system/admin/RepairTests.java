@@ -31,7 +31,7 @@ class RepairTests {
 
 	private static final String TWO_PARTITIONS = "sluice.streams.orders.partitions=2";
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aGroupMovesInEveryPartition(TestServer server) {
 		StreamAdmin admin = server.app().properties(TWO_PARTITIONS).start().bean(StreamAdmin.class);
 		new Raw(server, "orders:sluice-p0").group("billing").fill(1000, 0, 4).fill(2000, 0, 4).hold("billing", "a", 1);

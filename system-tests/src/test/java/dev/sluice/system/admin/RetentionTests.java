@@ -81,7 +81,7 @@ class RetentionTests {
 		assertThat(audit.length()).isEqualTo(10);
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void ageRemovesOldEntriesOnceTheyAreAcknowledged(TestServer server) {
 		long yesterday = System.currentTimeMillis() - Duration.ofDays(1).toMillis();
 		Raw orders = new Raw(server, "orders").group("billing").fill(yesterday, 1, 250).fill(5).consume("billing", 199);
@@ -108,7 +108,7 @@ class RetentionTests {
 		assertThat(keys).allSatisfy((key) -> assertThat(key.length()).isBetween(250L, 349L));
 	}
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void dropKeepsTheCapAndLeavesNothingDangling(TestServer server, Logs logs) {
 		Raw orders = new Raw(server, "orders").group("billing").group("unread").fill(7, 1, 2600);
 		orders.hold("billing", Keys.WAITING_CONSUMER, 1).hold("billing", "a", 2549);
@@ -158,6 +158,18 @@ class RetentionTests {
 	}
 
 	@ServerTest
+	void aDeadLettersAgeCountsFromItsFailure(TestServer server) {
+		long yesterday = System.currentTimeMillis() - Duration.ofDays(1).toMillis();
+		Raw orders = new Raw(server, "orders").group("billing").fill(yesterday, 1, 3);
+		Raw letters = new Raw(server, GroupKeys.of("orders", "billing").deadLetters()).fill(yesterday, 1, 150);
+		String recent = server.add(letters.key(), "n", 1, "sluice-origin-id", yesterday + "-1");
+		String properties = "sluice.streams.orders.dead-letter-retention.";
+		FastRetention.start(server, properties + "max-age=1h", properties + "exact=true").awaitPasses(2);
+		assertThat(letters.ids()).containsExactly(recent);
+		assertThat(orders.length()).isEqualTo(3);
+	}
+
+	@ServerTest
 	void theHistoryOfAnAggregateIsNeverTrimmed(TestServer server, Logs logs) {
 		Raw account = new Raw(server, "account-42").fill(1, 1, 300);
 		String properties = "sluice.streams.account-42.retention.";
@@ -202,7 +214,7 @@ class RetentionTests {
 	@RealServerTest
 	void aLongStreamInUseGetsOneWarningUnlessThatIsMeant(TestServer server, Logs logs) {
 		new Raw(server, "orders").fill(100_001);
-		server.call("COPY", "orders", "archive");
+		new Raw(server, "archive").fill(100_001);
 		FastRetention retention = FastRetention.start(server, "sluice.streams.archive.retention.mode=none");
 		retention.awaitPasses(1);
 		assertThat(logs.warnings()).isEmpty();
@@ -227,6 +239,17 @@ class RetentionTests {
 		server.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
 		FastRetention.start(server, ORDERS + "max-length=10").awaitPasses(2);
 		assertThat(logs.warnings()).singleElement().asString().contains("allkeys-lru", "whole streams", "noeviction");
+	}
+
+	@RealServerTest({ Topology.STANDALONE, Topology.CLUSTER })
+	void aPolicyThatEvictsOnlyExpiringKeysGetsAWarningAboutIdempotentSends(TestServer server, Logs logs) {
+		server.callEach("CONFIG", "SET", "maxmemory-policy", "volatile-ttl");
+		server.<AutoCloseable>closeAfterTest(() -> server.callEach("CONFIG", "SET", "maxmemory-policy", "noeviction"));
+		FastRetention.start(server, ORDERS + "max-length=10").awaitPasses(2);
+		assertThat(logs.warnings()).singleElement()
+			.asString()
+			.contains("volatile-ttl", "idempotent sends", "noeviction")
+			.doesNotContain("whole streams");
 	}
 
 	@RealServerTest

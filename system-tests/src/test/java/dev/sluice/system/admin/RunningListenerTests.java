@@ -178,7 +178,7 @@ class RunningListenerTests {
 		return keys;
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void deleteAfterAckWaitsForTheLastGroup(TestServer server) {
 		Raw orders = new Raw(server, "orders").group("billing").group("audit");
 		String property = "sluice.streams.orders.delete-after-ack=true";

@@ -40,7 +40,7 @@ class StreamViewTests {
 			.bean(StreamAdmin.class);
 	}
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aStreamIsDescribedAcrossItsPartitions(TestServer server) {
 		StreamAdmin admin = admin(server, 2);
 		assertThat(admin.stream("orders").length()).isZero();

@@ -10,6 +10,7 @@ import dev.sluice.StreamListener;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 import dev.sluice.system.delivery.Billing.Run;
 
 import org.springframework.messaging.Message;
@@ -23,7 +24,7 @@ class AcknowledgmentTests {
 
 	private final Manual manual = new Manual();
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void nackChargesAnAttemptReleaseDoesNotAndRejectEndsIt(TestServer server) {
 		Orders orders = new Orders(server);
 		orders.add("1");

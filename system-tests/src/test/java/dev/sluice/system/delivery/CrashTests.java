@@ -58,9 +58,12 @@ class CrashTests {
 	void megabyteEntriesRightAfterTinyOnesAreConsumedInASmallHeap(TestServer server) throws Exception {
 		Orders orders = new Orders(server);
 		orders.addNumbers(5000);
-		server.call("EVAL",
-				"local body = string.rep('x', 1048576) for i = 1, 400 do redis.call('XADD', KEYS[1], '*', 'payload', body) end",
-				1, "orders");
+		// One script for all would keep a primary silent for long enough to be replaced
+		for (int i = 0; i < 40; i++) {
+			server.call("EVAL",
+					"local body = string.rep('x', 1048576) for i = 1, 10 do redis.call('XADD', KEYS[1], '*', 'payload', body) end",
+					1, "orders");
+		}
 		assertThat(run(server, "--sluice.listener.claim.lease=30s")).isZero();
 		assertThat(Files.readString(this.directory.resolve("out"))).contains("handled 5400 entries");
 		assertThat(orders.deadLetters()).isEmpty();

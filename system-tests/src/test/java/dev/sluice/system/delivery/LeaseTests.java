@@ -189,7 +189,7 @@ class LeaseTests {
 		assertThat(orders.pending()).isEqualTo(2);
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void pendingEntriesThatWereTrimmedAreCountedAsLost(TestServer server) {
 		Orders orders = new Orders(server);
 		orders.addNumbers(10);

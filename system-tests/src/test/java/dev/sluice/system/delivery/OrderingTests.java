@@ -22,6 +22,7 @@ import dev.sluice.system.App;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 import dev.sluice.system.delivery.Billing.Run;
 import dev.sluice.testbed.FaultProxy;
 
@@ -41,7 +42,7 @@ class OrderingTests {
 
 	private final CountDownLatch gate = new CountDownLatch(1);
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void keysOfOnePartitionRunInParallelAndEachKeepsItsOrder(TestServer server) {
 		new Orders(server).addKeyed("a1", "a2", "a3", "b1", "b2", "c1", "c2");
 		Billing billing = new Billing((run) -> this.gate.await());
@@ -91,7 +92,7 @@ class OrderingTests {
 		assertThat(orders.deadPayloads()).containsExactly("a1");
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aHeldKeyWaitsUntilItsDeadLetterIsRedrivenOrDeleted(TestServer server) {
 		Orders orders = new Orders(server);
 		orders.addKeyed("a1", "a2", "b1", "b2", "c1");
@@ -149,7 +150,7 @@ class OrderingTests {
 		eventually(() -> assertThat(billing.succeeded()).isEqualTo(payloads));
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aNewOwnerFinishesWhatIsPendingInOrderBeforeAnythingNew(TestServer server) {
 		Orders orders = new Orders(server);
 		orders.addKeyed("a1", "a2", "a3", "a4", "a5");

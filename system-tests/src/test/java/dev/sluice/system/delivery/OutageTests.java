@@ -19,6 +19,7 @@ import dev.sluice.system.App;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 import dev.sluice.testbed.FaultProxy;
 
 import org.springframework.context.event.EventListener;
@@ -66,6 +67,8 @@ class OutageTests {
 	void aReadThatIsUnblockedWithAnErrorIsSentAgain(TestServer server) {
 		server.app(this.billing).start();
 		eventually(() -> {
+			// In a cluster, this leads the next commands to the stream's node
+			server.call("EXISTS", "orders");
 			Matcher blocked = Pattern.compile("(?m)^id=(\\d+) .* flags=b ")
 				.matcher(server.callString("CLIENT", "LIST"));
 			assertThat(blocked.find()).isTrue();
@@ -131,7 +134,7 @@ class OutageTests {
 		assertThat(billing.started).hasSize(1);
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aDeletedStreamGetsItsGroupAgainAndNothingAddedAtOnceIsMissed(TestServer server, Logs logs) {
 		Orders orders = new Orders(server);
 		orders.add("history");

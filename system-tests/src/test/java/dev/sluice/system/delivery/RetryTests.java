@@ -200,7 +200,7 @@ class RetryTests {
 		eventually(() -> assertThat(orders.deadPayloads()).containsExactly("bad"));
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aRedrivenEntryKeepsItsIdStartsItsAttemptsAgainAndCanFailAgain(TestServer server) {
 		Orders orders = new Orders(server);
 		String id = orders.add("1").get(0);

@@ -8,6 +8,7 @@ import dev.sluice.system.App;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 import dev.sluice.testbed.FaultProxy;
 
 import static dev.sluice.system.delivery.Orders.eventually;
@@ -17,7 +18,7 @@ class ShutdownTests {
 
 	private final CountDownLatch gate = new CountDownLatch(1);
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aRunningHandlerFinishesAndUnstartedEntriesGoElsewhereAtOnceAtNoCost(TestServer server, Logs logs) {
 		Orders orders = new Orders(server);
 		orders.addNumbers(300);

@@ -21,6 +21,7 @@ import dev.sluice.system.AppBuilder;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.context.annotation.Scope;
@@ -78,7 +79,7 @@ class ListenerLifecycleTests {
 		assertThat(logs.warnings()).isEmpty();
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void everyBroadcastListenerSeesAllThatFollowsItsStartInOrder(TestServer server) {
 		server.add("news", "payload", "before");
 		List<Broadcast> listeners = List.of(new Broadcast(), new Broadcast());

@@ -24,6 +24,7 @@ import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.system.App;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 import reactor.core.publisher.Mono;
 
 import org.springframework.context.annotation.Bean;
@@ -64,7 +65,7 @@ class ListenerMethodsTests {
 			.containsExactlyInAnyOrder("Unknown", null, "Shipped", "legacy");
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void aBatchIsBoundedAndOnlyItsBadEntriesFail(TestServer server) {
 		for (String payload : List.of("1", "{", "2", "-3", "4", "0", "5", "6")) {
 			server.add("numbers", "payload", payload);

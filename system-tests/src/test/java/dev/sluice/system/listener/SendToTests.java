@@ -24,7 +24,7 @@ class SendToTests {
 
 	private static final String TRACE = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 
-	@ServerTest(also = Topology.CLUSTER)
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void oneSeveralOrNoResultsAreAppendedWithTheKeyAndTheTrace(TestServer server) {
 		server.app(new Splitter()).properties("out=words").start();
 		for (String text : List.of("", "one", "two three")) {
@@ -68,19 +68,19 @@ class SendToTests {
 			.toList()).startsWith(0).containsExactlyInAnyOrder(0, 0, 2);
 	}
 
-	@ServerTest
+	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
 	void anOwnerThatLostItsLeaseAppendsNothing(TestServer server) {
 		Later listener = new Later();
 		App app = server.app(listener).start();
-		String id = server.add("stalled", "payload", "lost");
+		String id = server.add("{out}stalled", "payload", "lost");
 		listener.seen(1);
-		server.call("XCLAIM", "stalled", "g", "another", "0", id);
-		server.add("stalled", "payload", "kept");
+		server.call("XCLAIM", "{out}stalled", "g", "another", "0", id);
+		server.add("{out}stalled", "payload", "kept");
 		listener.gate.countDown();
 		Recorder.entries(server, "out", 1);
 		app.close();
 		assertThat(server.entries("out")).extracting((entry) -> entry.get("payload")).containsExactly("kept");
-		assertThat(server.pending("stalled", "g")).isEqualTo(1);
+		assertThat(server.pending("{out}stalled", "g")).isEqualTo(1);
 	}
 
 	@ServerTest
@@ -128,7 +128,7 @@ class SendToTests {
 			return Flux.just(text + 1, text + 2);
 		}
 
-		@StreamListener(stream = "stalled", group = "g")
+		@StreamListener(stream = "{out}stalled", group = "g")
 		String stalled(String text) throws InterruptedException {
 			note(text);
 			this.gate.await();
