@@ -36,6 +36,8 @@ final class Settler {
 
 	private final SettleCommands commands;
 
+	private final Forwards forwards;
+
 	private final Request resend;
 
 	Settler(RunContext context, Partition partition, Prefetch prefetch, Acks acks, Sequencer sequencer) {
@@ -46,6 +48,7 @@ final class Settler {
 		this.sequencer = sequencer;
 		this.report = new OutcomeReport(context);
 		this.commands = new SettleCommands(context.redis);
+		this.forwards = new Forwards(partition, this.commands);
 		this.resend = new Request(context.loop);
 	}
 
@@ -90,6 +93,7 @@ final class Settler {
 			this.failed.clear();
 			entries.forEach((entry) -> send(entry, true));
 		}
+		this.forwards.flush();
 	}
 
 	private void send(HeldEntry entry, boolean again) {
@@ -124,7 +128,7 @@ final class Settler {
 					Causes.summary(dead.reason()), Causes.stackTrace(dead.cause()));
 		}
 		if (outcome instanceof Outcome.Forward forward) {
-			return this.commands.forward(scope, entry.ref, entry.place, forward.streamKey(), forward.outputs());
+			return this.forwards.add(entry, forward);
 		}
 		return this.commands.finish(scope, entry.ref, entry.place);
 	}

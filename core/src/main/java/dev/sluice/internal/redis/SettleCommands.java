@@ -102,19 +102,25 @@ public final class SettleCommands {
 	 * leave behind.
 	 */
 	public CompletableFuture<Settled> finish(ConsumerScope scope, EntryRef ref, @Nullable QueuePlace place) {
-		return settle(call(scope, FINISH, ref, place));
+		return this.redis.send(call(scope, FINISH, ref, place).arg(0)).thenApply((reply) -> Settled.of(reply.get(0)));
 	}
 
-	public CompletableFuture<Settled> forward(ConsumerScope scope, EntryRef ref, @Nullable QueuePlace place,
-			String streamKey, List<byte[][]> outputs) {
-		Command<Reply> command = call(scope, FINISH, ref, place, streamKey);
-		for (byte[][] fields : outputs) {
-			command.arg(fields.length);
-			for (byte[] field : fields) {
-				command.arg(field);
+	/**
+	 * Appends the outputs of entries to one stream and acknowledges those entries, and
+	 * returns a reply for each.
+	 */
+	public CompletableFuture<List<Settled>> forward(ConsumerScope scope, String streamKey, List<Input> inputs) {
+		Command<Reply> command = scope.call(FINISH, streamKey);
+		for (Input input : inputs) {
+			name(command, input.ref(), input.place()).arg(input.outputs().size());
+			for (byte[][] fields : input.outputs()) {
+				command.arg(fields.length);
+				for (byte[] field : fields) {
+					command.arg(field);
+				}
 			}
 		}
-		return settle(command);
+		return this.redis.send(command).thenApply((reply) -> reply.list().stream().map(Settled::of).toList());
 	}
 
 	/** Puts entries of one ordering key, oldest first, into that key's queue. */
@@ -129,14 +135,16 @@ public final class SettleCommands {
 		});
 	}
 
-	private static Command<Reply> call(ConsumerScope scope, Script script, EntryRef ref, @Nullable QueuePlace place,
-			String... moreKeys) {
-		return scope.call(script, moreKeys).arg(ref.encode()).arg((place != null) ? place.member() : "");
+	private static Command<Reply> call(ConsumerScope scope, Script script, EntryRef ref, @Nullable QueuePlace place) {
+		return name(scope.call(script), ref, place);
+	}
+
+	private static Command<Reply> name(Command<Reply> command, EntryRef ref, @Nullable QueuePlace place) {
+		return command.arg(ref.encode()).arg((place != null) ? place.member() : "");
 	}
 
 	private CompletableFuture<Settled> settle(Command<Reply> command) {
-		return this.redis.send(command)
-			.thenApply((reply) -> new Settled(Status.of(reply.get(0)), reply.get(1).number() == 1));
+		return this.redis.send(command).thenApply(Settled::of);
 	}
 
 	/** What a script found when it went to act on an entry. */
@@ -156,6 +164,15 @@ public final class SettleCommands {
 	 * @param keyBlocked whether the key of the given place still has a queue
 	 */
 	public record Settled(Status status, boolean keyBlocked) {
+
+		static Settled of(Reply reply) {
+			return new Settled(Status.of(reply.get(0)), reply.get(1).number() == 1);
+		}
+
+	}
+
+	/** An entry to forward, with the fields of each of its outputs. */
+	public record Input(EntryRef ref, @Nullable QueuePlace place, List<byte[][]> outputs) {
 	}
 
 	/** An entry to park, with the delivery count that it keeps. */
