@@ -90,4 +90,16 @@
 			<scope>test</scope>
 		</dependency>
 	</dependencies>
+
+	<build>
+		<plugins>
+			<plugin>
+				<artifactId>maven-surefire-plugin</artifactId>
+				<configuration>
+					<!-- These tests mostly wait for leases and retries. Each JVM has servers of its own. -->
+					<forkCount>3</forkCount>
+				</configuration>
+			</plugin>
+		</plugins>
+	</build>
 </project>
