@@ -19,7 +19,9 @@ final class Normalizer {
 	private static final Set<String> UNORDERED = Set.of("KEYS", "SMEMBERS", "SUNION", "SINTER", "SDIFF", "HKEYS",
 			"HVALS");
 
-	private static final Pattern HINT = Pattern.compile(" \\(this is Sluice's embedded server.*");
+	/** The embedded server's hint, and the Lua compiler's own words. */
+	private static final Pattern OWN_WORDS = Pattern
+		.compile(" \\(this is Sluice's embedded server.*|(?<=Error compiling script ).*");
 
 	private static final Pattern CURRENT_ID = Pattern.compile("\\d{13}-\\d+");
 
@@ -40,7 +42,7 @@ final class Normalizer {
 			return map(reply, (i) -> normalize(this.queued.get(i), reply.get(i)));
 		}
 		if (reply.type() == '-') {
-			return new Resp('-', HINT.matcher(reply.text()).replaceFirst(""), List.of());
+			return new Resp('-', OWN_WORDS.matcher(reply.text()).replaceFirst(""), List.of());
 		}
 		if (UNORDERED.contains(name)) {
 			return new Resp(reply.type(), reply.text(),
@@ -49,6 +51,7 @@ final class Normalizer {
 		return switch (name) {
 			case "HGETALL" -> sortPairs(reply);
 			case "TTL", "EXPIRETIME" -> (reply.type() == ':') ? roughTime(reply, 1000) : reply;
+			case "PTTL", "PEXPIRETIME" -> (reply.type() == ':') ? roughTime(reply, 1) : reply;
 			case "XPENDING", "XREADGROUP" -> roughIdleTimes(reply);
 			case "XINFO" -> replace(info(reply), CURRENT_ID, "now");
 			case "XADD" -> replace(reply, CURRENT_ID, "now");

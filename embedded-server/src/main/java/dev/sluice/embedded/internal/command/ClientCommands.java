@@ -152,8 +152,11 @@ final class ClientCommands {
 	}
 
 	private static void unblock(Call call) {
-		String reason = (call.size() > 3) ? call.option(3) : "TIMEOUT";
-		if (call.size() > 4 || !List.of("TIMEOUT", "ERROR").contains(reason)) {
+		if (call.size() > 4 && !call.dialect().isValkey()) {
+			throw CommandException.subcommandSyntax(call);
+		}
+		String reason = (call.size() == 4) ? call.option(3) : "TIMEOUT";
+		if (!List.of("TIMEOUT", "ERROR").contains(reason)) {
 			throw CommandException.err("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
 		}
 		long id = call.integer(2);

@@ -8,6 +8,7 @@ import dev.sluice.embedded.internal.data.Bytes;
 import dev.sluice.embedded.internal.data.Glob;
 import dev.sluice.embedded.internal.engine.Call;
 import dev.sluice.embedded.internal.engine.Command.Flag;
+import dev.sluice.embedded.internal.engine.CommandException;
 import dev.sluice.embedded.internal.engine.CommandTable;
 import dev.sluice.embedded.internal.engine.Interests;
 import dev.sluice.embedded.internal.engine.Session;
@@ -88,6 +89,9 @@ final class PubSubCommands {
 	}
 
 	private static void listChannels(Call call) {
+		if (call.size() > 3) {
+			throw CommandException.subcommandSyntax(call);
+		}
 		Replies.array(call.reply(),
 				channels(call).topics()
 					.stream()

@@ -22,6 +22,11 @@ public final class CommandException extends RuntimeException {
 		return err("syntax error");
 	}
 
+	public static CommandException subcommandSyntax(Call call) {
+		return err("unknown subcommand or wrong number of arguments for '" + call.text(1) + "'. Try " + call.option(0)
+				+ " HELP.");
+	}
+
 	public static CommandException noSuchKey() {
 		return err("no such key");
 	}

@@ -77,10 +77,19 @@ public final class RunningServer implements AutoCloseable {
 	 */
 	private void open(Channel listener) {
 		CommandTable commands = this.engine.commands();
-		GeneralCommands.register(commands);
-		StreamCommands.register(commands);
-		this.scripts.register(commands);
-		listener.config().setAutoRead(true);
+		try {
+			GeneralCommands.register(commands);
+			StreamCommands.register(commands);
+			this.scripts.register(commands);
+			listener.config().setAutoRead(true);
+		}
+		finally {
+			// Netty logs the cause, such as a missing jar. Clients must not wait for
+			// ever.
+			if (!listener.config().isAutoRead()) {
+				listener.close();
+			}
+		}
 	}
 
 	private Thread newThread(Runnable loop) {

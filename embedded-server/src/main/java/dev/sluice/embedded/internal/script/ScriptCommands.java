@@ -20,6 +20,8 @@ public final class ScriptCommands {
 
 	private static final int SCRIPT_OVERHEAD = 1024;
 
+	private static final int SHA_LENGTH = 40;
+
 	private final Map<String, Script> cache = new LinkedHashMap<>(16, 0.75f, true);
 
 	private long cachedBytes;
@@ -42,6 +44,9 @@ public final class ScriptCommands {
 			.with(Flag.NOSCRIPT);
 		// There are no functions to flush, but tools that wipe a server send this
 		table.add("function|flush", -2, (call) -> {
+			if (call.size() > 3) {
+				throw CommandException.subcommandSyntax(call);
+			}
 			checkFlushMode(call, "FUNCTION FLUSH only supports SYNC|ASYNC option");
 			call.reply().ok();
 		}).with(Flag.NOSCRIPT);
@@ -66,6 +71,9 @@ public final class ScriptCommands {
 	}
 
 	private void eval(Interpreter lua, Call call, boolean bySha, boolean readOnly) {
+		if (bySha && call.raw(1).length != SHA_LENGTH) {
+			throw noScript(call);
+		}
 		long keys = call.integer(2);
 		if (keys > call.size() - 3) {
 			throw CommandException.err("Number of keys can't be greater than number of args");
@@ -75,10 +83,14 @@ public final class ScriptCommands {
 		}
 		Script script = bySha ? this.cache.get(call.text(1).toLowerCase(Locale.ROOT)) : load(call.raw(1));
 		if (script == null) {
-			throw new CommandException(
-					"NOSCRIPT No matching script." + (call.dialect().isValkey() ? "" : " Please use EVAL."));
+			throw noScript(call);
 		}
 		lua.run(new ScriptRun(call, script, readOnly), (int) keys);
+	}
+
+	private static CommandException noScript(Call call) {
+		boolean bare = call.dialect().isValkey();
+		return new CommandException("NOSCRIPT No matching script." + (bare ? "" : " Please use EVAL."));
 	}
 
 	private Script load(byte[] source) {

@@ -16,7 +16,7 @@ final class GroupCommands {
 		Options options = Options.read(call, true);
 		StreamValue stream = options.makeStream() ? call.find(2, StreamValue.class) : stream(call);
 		if (call.size() > 8) {
-			throw Streams.subcommandSyntax(call);
+			throw CommandException.subcommandSyntax(call);
 		}
 		StreamId end = (stream != null) ? stream.lastId() : StreamId.MIN;
 		StreamId id = call.text(4).equals("$") ? end : Ids.strict(call, 4);
@@ -34,7 +34,7 @@ final class GroupCommands {
 		StreamValue stream = stream(call);
 		ConsumerGroup group = Streams.requireGroup(call, stream);
 		if (call.size() > 7) {
-			throw Streams.subcommandSyntax(call);
+			throw CommandException.subcommandSyntax(call);
 		}
 		group.moveTo(call.text(4).equals("$") ? stream.lastId() : Ids.lenient(call, 4),
 				options.entriesReadIn(call, stream));
@@ -87,7 +87,7 @@ final class GroupCommands {
 					}
 				}
 				else {
-					throw Streams.subcommandSyntax(call);
+					throw CommandException.subcommandSyntax(call);
 				}
 			}
 			return new Options(makeStream, entriesRead);

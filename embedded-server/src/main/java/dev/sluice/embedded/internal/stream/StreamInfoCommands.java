@@ -10,6 +10,7 @@ import dev.sluice.embedded.internal.data.PendingEntry;
 import dev.sluice.embedded.internal.data.StreamId;
 import dev.sluice.embedded.internal.data.StreamValue;
 import dev.sluice.embedded.internal.engine.Call;
+import dev.sluice.embedded.internal.engine.CommandException;
 import dev.sluice.embedded.internal.protocol.Reply;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class StreamInfoCommands {
 		}
 		boolean counted = call.size() == 6 && call.option(4).equals("COUNT");
 		if (!call.option(3).equals("FULL") || (call.size() != 4 && !counted)) {
-			throw Streams.subcommandSyntax(call);
+			throw CommandException.subcommandSyntax(call);
 		}
 		long asked = counted ? call.integer(5) : -1;
 		long count = (asked < 0) ? DEFAULT_FULL_COUNT : (asked == 0) ? Long.MAX_VALUE : asked;

@@ -76,11 +76,6 @@ final class Streams {
 		return (count == Long.MAX_VALUE && call.dialect().since(8, 8)) ? count : count + 1;
 	}
 
-	static CommandException subcommandSyntax(Call call) {
-		return CommandException.err("unknown subcommand or wrong number of arguments for '" + call.text(1) + "'. Try "
-				+ call.option(0) + " HELP.");
-	}
-
 	static Reply id(Reply reply, StreamId id) {
 		return reply.dashed(id.millis(), id.sequence());
 	}
