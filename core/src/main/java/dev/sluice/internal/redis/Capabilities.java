@@ -23,8 +23,6 @@ public record Capabilities(Set<Capability> supported) {
 		/** KEEPREF, DELREF and ACKED on XADD and XTRIM. */
 		TRIM_POLICIES,
 
-		XDELEX,
-
 		XACKDEL,
 
 		/** XREADGROUP CLAIM. */

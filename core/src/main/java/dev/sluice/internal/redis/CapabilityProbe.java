@@ -75,7 +75,6 @@ final class CapabilityProbe {
 			case LAG -> command("XADD", "NOMKSTREAM 1-* f v");
 			case WAITAOF -> Command.of("WAITAOF").near(this.key).arg(0).arg(0).arg(1);
 			case TRIM_POLICIES -> command("XTRIM", "MINID 0 ACKED");
-			case XDELEX -> command("XDELEX", "IDS 1 0-1");
 			case XACKDEL -> command("XACKDEL", "g IDS 1 0-1");
 			case CLAIM -> words(Command.of("XREADGROUP"), "GROUP g c CLAIM 1 STREAMS").key(this.key).arg(">");
 			case IDMP -> command("XADD", "NOMKSTREAM IDMP p i * f v");

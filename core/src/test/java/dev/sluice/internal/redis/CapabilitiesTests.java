@@ -32,7 +32,7 @@ class CapabilitiesTests {
 		boolean redis = binary.is("redis");
 		assertThat(found.has(Capability.LAG)).isEqualTo(binary.isAtLeast(7, 0));
 		assertThat(found.has(Capability.WAITAOF)).isEqualTo(binary.isAtLeast(7, 2));
-		assertThat(Stream.of(Capability.TRIM_POLICIES, Capability.XDELEX, Capability.XACKDEL).map(found::has))
+		assertThat(Stream.of(Capability.TRIM_POLICIES, Capability.XACKDEL).map(found::has))
 			.containsOnly(redis && binary.isAtLeast(8, 2));
 		assertThat(found.has(Capability.CLAIM)).isEqualTo(redis && binary.isAtLeast(8, 4));
 		assertThat(found.has(Capability.IDMP)).isEqualTo(redis && binary.isAtLeast(8, 6));
