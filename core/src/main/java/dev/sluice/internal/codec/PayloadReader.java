@@ -68,7 +68,7 @@ public final class PayloadReader {
 		this.converters = converters.isEmpty() ? null : new CompositeMessageConverter(converters);
 		this.parameter = parameter;
 		JsonView view = (parameter != null) ? parameter.getParameterAnnotation(JsonView.class) : null;
-		ObjectReader reader = mapper.readerFor(this.type);
+		ObjectReader reader = mapper.readerFor(this.type).withHandler(new Spellings(mapper));
 		this.json = (view != null && view.value().length > 0) ? reader.withView(view.value()[0]) : reader;
 		this.shape = new PayloadShape(mapper, this.type);
 		this.flatFields = new FlatFields(mapper, this.shape);

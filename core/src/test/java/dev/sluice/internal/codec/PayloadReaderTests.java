@@ -3,6 +3,7 @@ package dev.sluice.internal.codec;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sluice.EntryId;
 import dev.sluice.SendOptions;
@@ -74,6 +76,20 @@ class PayloadReaderTests {
 				.withMessageNotContainingAny("SECRET", "99999999999")
 				.withNoCause();
 		}
+	}
+
+	@Test
+	void aConstantInAnotherCaseAndATimeWithASpaceBind() {
+		Parcel expected = new Parcel(Status.ON_ITS_WAY, Instant.parse("2026-02-14T08:30:00Z"));
+		assertThat(read(Parcel.class, "payload", "{\"status\":\"Shipped\",\"sent\":\"2026-02-14 09:30:00+01:00\"}"))
+			.isEqualTo(expected);
+		assertThat(read(Parcel.class, "status", "SHIPPED", "sent", "2026-02-14 08:30:00Z")).isEqualTo(expected);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "status, lost", "status, on_its_way", "sent, 2026-02-14 09:30:00", "sent, 01/02/2026" })
+	void aSpellingThatIsAmbiguousOrUnknownIsRefusedByItsField(String field, String value) {
+		assertRefused("'" + field + "' is missing or not a valid", Parcel.class, field, value);
 	}
 
 	@Test
@@ -193,6 +209,21 @@ class PayloadReaderTests {
 
 	@JsonIgnoreProperties(ignoreUnknown = true)
 	record Note(@JsonAlias("remark") String text) {
+	}
+
+	enum Status {
+
+		@JsonProperty("shipped")
+		ON_ITS_WAY,
+
+		LOST,
+
+		@JsonProperty("Lost")
+		MISLAID
+
+	}
+
+	record Parcel(Status status, Instant sent) {
 	}
 
 	record Ping() {

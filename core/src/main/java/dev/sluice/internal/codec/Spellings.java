@@ -1,0 +1,62 @@
+package dev.sluice.internal.codec;
+
+import java.time.temporal.Temporal;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.deser.DeserializationProblemHandler;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Reads texts that the mapper has refused and that can mean only one thing: an enum's
+ * constant in another letter case, and a time with a space for its {@code T}, as Python
+ * and SQL print it. Thread-safe.
+ */
+final class Spellings extends DeserializationProblemHandler {
+
+	private static final Pattern SPACED_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\S+");
+
+	private final JsonMapper mapper;
+
+	private final Map<Class<?>, List<Constant>> enums = new ConcurrentHashMap<>();
+
+	Spellings(JsonMapper mapper) {
+		this.mapper = mapper;
+	}
+
+	@Override
+	public Object handleWeirdStringValue(DeserializationContext context, Class<?> type, String text, String problem) {
+		if (type.isEnum()) {
+			List<Constant> alike = this.enums.computeIfAbsent(type, this::constants)
+				.stream()
+				.filter((constant) -> constant.json().equalsIgnoreCase(text))
+				.toList();
+			return (alike.size() == 1) ? alike.get(0).value() : NOT_HANDLED;
+		}
+		if (Temporal.class.isAssignableFrom(type) && SPACED_TIME.matcher(text).matches()) {
+			try {
+				return context.readTreeAsValue(context.getNodeFactory().stringNode(text.replace(' ', 'T')), type);
+			}
+			catch (JacksonException ex) {
+				// The mapper then reports the text as it was written
+				return NOT_HANDLED;
+			}
+		}
+		return NOT_HANDLED;
+	}
+
+	private List<Constant> constants(Class<?> type) {
+		return Stream.of(type.getEnumConstants())
+			.map((value) -> new Constant(this.mapper.valueToTree(value).asString(value.toString()), value))
+			.toList();
+	}
+
+	private record Constant(String json, Object value) {
+	}
+
+}
