@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
@@ -57,7 +58,14 @@ final class SectionBinder<T, R> {
 			.map(section::parse)
 			.flatMap(Optional::stream)
 			.toList();
-		ConfigurationPropertySources.get(environment).forEach(this.environment::add);
+		List<ConfigurationPropertyName> settings = Setting.allOf(section.type(), section.defaults() + ".")
+			.stream()
+			.map((setting) -> ConfigurationPropertyName.of(setting.name()))
+			.toList();
+		// Boot 4.0 cannot bind the empty text that YAML makes of a section with no lines
+		ConfigurationPropertySources.get(environment)
+			.forEach((source) -> this.environment
+				.add(source.filter((name) -> settings.stream().noneMatch(name::isAncestorOf))));
 		PlaceholdersResolver resolver = new PropertySourcesPlaceholdersResolver(environment);
 		// A properties file keeps the spaces at the end of a line
 		this.placeholders = (value) -> {

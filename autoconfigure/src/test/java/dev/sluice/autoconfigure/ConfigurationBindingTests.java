@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
+import dev.sluice.OnUnwantedType;
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.spi.StreamSettings;
 import dev.sluice.internal.spi.StreamSettings.Retention;
@@ -154,6 +155,30 @@ class ConfigurationBindingTests {
 			.withMessageContaining(message);
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "dead-letter", "DEAD_LETTER", "DeadLetter" })
+	void aModeMayBeInAnyLetterCase(String mode) {
+		assertThat(read(variables("SLUICE_LISTENERS_A_ONUNWANTEDTYPE=" + mode)).byId().get("a").asMap())
+			.containsOnly(entry("on-unwanted-type", OnUnwantedType.DEAD_LETTER));
+	}
+
+	@Test
+	void aBareNumberIsNoDurationInYamlOrInAVariable() {
+		for (PropertySource<?> source : List.of(yaml("sluice.listeners.a.claim.lease: 30"),
+				yaml("sluice.stream.retention.max-age: 30"), variables("SLUICE_LISTENER_CLAIM_LEASE=30"),
+				variables("SLUICE_STREAMS_ORDERS_RETENTION_MAXAGE=30"),
+				properties("sluice.listener.claim.lease = +30 "))) {
+			assertThatExceptionOfType(SluiceConfigurationException.class).isThrownBy(() -> read(source))
+				.withMessageContaining("30, a duration without a unit");
+		}
+	}
+
+	@Test
+	void yamlFromWindowsBinds() {
+		Read read = read(yaml("\uFEFFsluice:\r\n  streams:\r\n    köln:\r\n      retention: { max-age: P7D }\r\n"));
+		assertThat(read.streams().get("köln").retention().maxAge()).isEqualTo(Duration.ofDays(7));
+	}
+
 	@Test
 	void aMisspeltVariableIsRefusedInItsOwnSpelling() {
 		assertThatExceptionOfType(SluiceConfigurationException.class)
@@ -165,6 +190,12 @@ class ConfigurationBindingTests {
 	void variablesOfOtherProgramsAndEmptySectionsAreLeftAlone() {
 		assertThatNoException().isThrownBy(() -> read(variables("SLUICE_PORT=80", "SLUICE_SERVICE_HOST=sluice"),
 				yaml("sluice:\n  listener:\n  streams:\n    orders:\n")));
+	}
+
+	@Test
+	void anEmptySectionHidesNoSettingOfAnotherSource() {
+		Read read = read(yaml("sluice:\n  listener:\n    retry:\n"), variables("SLUICE_LISTENER_RETRY_MAXATTEMPTS=3"));
+		assertThat(read.defaults().asMap()).containsOnly(entry("retry.max-attempts", 3));
 	}
 
 	private static Read read(PropertySource<?>... sources) {
