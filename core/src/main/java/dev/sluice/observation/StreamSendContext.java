@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class StreamSendContext extends SenderContext<Map<String, String>> {
 
+	// The setter only stores its argument
+	@SuppressWarnings("this-escape")
 	protected StreamSendContext() {
 		super((headers, name, value) -> Objects.requireNonNull(headers).put(name, value));
 		setCarrier(new LinkedHashMap<>());
