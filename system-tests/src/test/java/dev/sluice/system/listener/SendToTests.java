@@ -2,6 +2,7 @@ package dev.sluice.system.listener;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -9,10 +10,12 @@ import java.util.stream.Stream;
 import dev.sluice.StreamHeaders;
 import dev.sluice.StreamListener;
 import dev.sluice.system.App;
+import dev.sluice.system.RealServerTest;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 import org.springframework.messaging.Message;
 import org.springframework.messaging.handler.annotation.SendTo;
@@ -66,6 +69,60 @@ class SendToTests {
 		assertThat(Stream.of("words", "words:sluice-p0", "words:sluice-p1")
 			.map((key) -> server.entries(key).size())
 			.toList()).startsWith(0).containsExactlyInAnyOrder(0, 0, 2);
+	}
+
+	@RealServerTest(Topology.CLUSTER)
+	void inTheInputsSlotEachEntryIsForwardedAtomicallyAndInAnotherIdempotently(TestServer server) {
+		Splitter splitter = new Splitter();
+		int seen = 0;
+		for (String out : List.of("{texts}:words", "words")) {
+			App app = server.app(splitter).properties("out=" + out).start();
+			server.add("texts", "payload", "a b", "sluice-message-id", "resent");
+			server.add("texts", "payload", "a b", "sluice-message-id", "resent");
+			seen += 2;
+			splitter.seen(seen);
+			Recorder.awaitAcknowledged(server, "texts", "g");
+			app.close();
+		}
+		List<Map<String, String>> once = server.entries("words");
+		assertThat(once).hasSize(2);
+		assertThat(server.entries("{texts}:words")).containsExactly(once.get(0), once.get(1), once.get(0), once.get(1));
+	}
+
+	@RealServerTest
+	void aResultThatNoReplicaConfirmsFailsItsInputAndIsNotAppendedAgain(TestServer server) {
+		server.app(new Splitter())
+			.properties("out=words", "sluice.streams.words.durability.replicas=1",
+					"sluice.streams.words.durability.timeout=10ms", "sluice.listener.retry.max-attempts=2",
+					"sluice.listener.retry.initial-delay=1ms")
+			.start();
+		server.add("texts", "payload", "a");
+		Map<String, String> letter = Recorder.deadLetters(server, "texts", "g", 1).get(0);
+		assertThat(letter).containsEntry("sluice-origin-attempts", "2");
+		assertThat(letter.get("sluice-cause")).contains("not confirmed as durable");
+		assertThat(server.entries("words")).hasSize(1);
+	}
+
+	@RealServerTest(Topology.SENTINEL)
+	void anInputIsAcknowledgedWhenAReplicaHasItsResult(TestServer server) {
+		server.app(new Splitter()).properties("out=words", "sluice.streams.words.durability.replicas=1").start();
+		server.add("texts", "payload", "a");
+		Recorder.entries(server, "words", 1);
+		Recorder.awaitAcknowledged(server, "texts", "g");
+		assertThat(server.entries("{texts}:sluice:dead:g")).isEmpty();
+		assertThat(server.callLong("EXISTS", "{words}:sluice:durable")).as("the mark of a durable send").isOne();
+	}
+
+	@ServerTest
+	void everyShapeOfResultIsTakenApartAndOneThatFailsAppendsNothing(TestServer server) {
+		server.app(new Shapes()).properties("sluice.listener.retry.max-attempts=1").start();
+		Stream.of("array", "stream", "optional", "mono", "empty", "nothing", "half", "wrapped")
+			.forEach((shape) -> server.add("shapes", "payload", shape));
+		assertThat(Recorder.entries(server, "out", 7)).extracting((entry) -> entry.get("payload"))
+			.containsExactly("a1", "a2", "s1", "s2", "o", "m", "[1,2]");
+		Recorder.awaitAcknowledged(server, "shapes", "g");
+		assertThat(Recorder.deadLetters(server, "shapes", "g", 1)).extracting((entry) -> entry.get("payload"))
+			.containsExactly("half");
 	}
 
 	@ServerTest(also = { Topology.CLUSTER, Topology.SENTINEL })
@@ -133,6 +190,25 @@ class SendToTests {
 			note(text);
 			this.gate.await();
 			return text;
+		}
+
+	}
+
+	static class Shapes {
+
+		@SendTo("out")
+		@StreamListener(stream = "shapes", group = "g")
+		Object shape(String name) {
+			return switch (name) {
+				case "array" -> new String[] { "a1", null, "a2" };
+				case "stream" -> Stream.of("s1", "s2");
+				case "optional" -> Optional.of("o");
+				case "mono" -> Mono.just("m");
+				case "empty" -> Mono.empty();
+				case "nothing" -> Optional.empty();
+				case "half" -> Flux.just("h").concatWith(Mono.error(new IllegalStateException("Broke off")));
+				default -> MessageBuilder.withPayload(List.of(1, 2)).build();
+			};
 		}
 
 	}
