@@ -23,8 +23,10 @@ import org.springframework.boot.test.web.server.LocalServerPort;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-@SpringBootTest(webEnvironment = WebEnvironment.RANDOM_PORT, properties = "sample.demo=false")
+@SpringBootTest(webEnvironment = WebEnvironment.RANDOM_PORT,
+		properties = { "sample.demo=false", "sample.payment-term=10ms" })
 @EmbeddedStreams
 class OrderPipelineTests {
 
@@ -48,6 +50,12 @@ class OrderPipelineTests {
 		this.tester.awaitAllHandled();
 		assertThat(this.tester.sent("invoices", Invoice.class)).containsExactly(new Invoice("alice", 500));
 		assertThat(this.tester.sent("parcels", Parcel.class)).containsExactly(new Parcel("alice", "A-22", 2));
+	}
+
+	@Test
+	void anInvoiceComesUpAgainWhenItIsDue() {
+		this.orders.place(new Order("carol", "A-22", 1));
+		await().until(() -> this.tester.sent("reminders", Invoice.class).contains(new Invoice("carol", 250)));
 	}
 
 	@Test
