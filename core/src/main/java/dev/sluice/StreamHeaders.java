@@ -41,7 +41,7 @@ public final class StreamHeaders {
 
 	/**
 	 * This entry's own {@link Acknowledgment}. Absent where nothing is acknowledged, and
-	 * with {@code @SendTo}.
+	 * with {@code @SendTo} or {@code @Inbox}.
 	 */
 	public static final String ACKNOWLEDGMENT = "sluice-acknowledgment";
 

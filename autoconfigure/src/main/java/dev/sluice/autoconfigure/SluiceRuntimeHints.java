@@ -15,6 +15,7 @@ final class SluiceRuntimeHints implements RuntimeHintsRegistrar {
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		hints.resources().registerPattern("dev/sluice/lua/*.lua");
+		hints.resources().registerPattern("dev/sluice/jdbc/*.sql");
 		for (Class<?> properties : List.of(ListenerProperties.class, StreamProperties.class)) {
 			BindableRuntimeHintsRegistrar.forTypes(properties).registerHints(hints);
 			for (Class<?> type : properties.getNestMembers()) {

@@ -35,9 +35,7 @@ final class ServerTestExtension implements TestTemplateInvocationContextProvider
 
 	@Override
 	public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
-		SharedServers servers = context.getRoot()
-			.getStore(Namespace.GLOBAL)
-			.computeIfAbsent(SharedServers.class, (type) -> new SharedServers(), SharedServers.class);
+		SharedServers servers = servers(context);
 		Method method = context.getRequiredTestMethod();
 		RealServerTest real = method.getAnnotation(RealServerTest.class);
 		Set<Topology> topologies = EnumSet.noneOf(Topology.class);
@@ -61,7 +59,13 @@ final class ServerTestExtension implements TestTemplateInvocationContextProvider
 			.map(Run::new);
 	}
 
-	private static final class Run
+	static SharedServers servers(ExtensionContext context) {
+		return context.getRoot()
+			.getStore(Namespace.GLOBAL)
+			.computeIfAbsent(SharedServers.class, (type) -> new SharedServers(), SharedServers.class);
+	}
+
+	static final class Run
 			implements TestTemplateInvocationContext, BeforeEachCallback, AfterEachCallback, ParameterResolver {
 
 		private final TestServer server;
@@ -70,6 +74,10 @@ final class ServerTestExtension implements TestTemplateInvocationContextProvider
 
 		Run(SharedServer shared) {
 			this.server = new TestServer(shared);
+		}
+
+		TestServer server() {
+			return this.server;
 		}
 
 		@Override

@@ -83,8 +83,13 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 
 	/** Sends entries in order, and returns a future for each, as {@link #send} does. */
 	public List<CompletableFuture<EntryId>> sendAll(List<OutgoingEntry> entries) {
+		return sendAll(entries, this.observer);
+	}
+
+	/** Sends entries in order, watched by this observer in place of the producer's. */
+	public List<CompletableFuture<EntryId>> sendAll(List<OutgoingEntry> entries, @Nullable SendObserver observer) {
 		List<PendingSend> sends = entries.stream()
-			.map((outgoing) -> prepare(outgoing, PendingSend.Caller.PIPELINING, null))
+			.map((outgoing) -> prepare(outgoing, PendingSend.Caller.PIPELINING, null, observer))
 			.toList();
 		SendPipeline.Batch batch = this.pipeline.batch();
 		sends.forEach(batch::add);
@@ -140,7 +145,7 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 		return this.pipeline;
 	}
 
-	ProducerSettings settings() {
+	public ProducerSettings settings() {
 		return this.settings;
 	}
 
@@ -151,14 +156,19 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 
 	/** Gives an entry its fingerprint, and starts observing it. */
 	PendingSend prepare(OutgoingEntry outgoing, PendingSend.Caller caller, Schedule.@Nullable Due due) {
+		return prepare(outgoing, caller, due, this.observer);
+	}
+
+	private PendingSend prepare(OutgoingEntry outgoing, PendingSend.Caller caller, Schedule.@Nullable Due due,
+			@Nullable SendObserver observer) {
 		StreamSettings stream = this.streams.get(outgoing.stream());
 		EncodedEntry entry = outgoing.entry();
 		SendOptions options = outgoing.options();
 		// Before the trace's headers, which differ from one repeat to the next
 		Fingerprint fingerprint = (due != null) ? null : fingerprint(entry, options, stream);
 		SendObserver.Observed observed = null;
-		if (this.observer != null) {
-			observed = this.observer.start(outgoing.stream(), entry.type());
+		if (observer != null) {
+			observed = observer.start(outgoing.stream(), entry.type());
 			for (Map.Entry<String, String> header : observed.headers().entrySet()) {
 				entry = entry.withHeader(stream.format(), header.getKey(), header.getValue());
 			}

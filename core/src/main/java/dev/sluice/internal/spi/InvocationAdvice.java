@@ -23,6 +23,11 @@ public interface InvocationAdvice {
 	 */
 	@Nullable Object invoke(List<Message<?>> messages, Call call) throws Exception;
 
+	/** Returns whether the method's messages must come without an acknowledgment. */
+	default boolean decidesOutcome() {
+		return false;
+	}
+
 	/** The method, or the next advice. */
 	@FunctionalInterface
 	interface Call {
@@ -55,8 +60,8 @@ public interface InvocationAdvice {
 	 * @param async whether the work ends later than the call
 	 * @param forwards whether it has {@code @SendTo}
 	 */
-	record Target(ListenerSettings listener, Method method, @Nullable StreamListener annotation, boolean async,
-			boolean forwards) {
+	record Target(ListenerSettings listener, Method method, Class<?> beanClass, @Nullable StreamListener annotation,
+			boolean async, boolean forwards) {
 	}
 
 }

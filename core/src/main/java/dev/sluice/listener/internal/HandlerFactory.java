@@ -125,16 +125,17 @@ final class HandlerFactory {
 		SendTo sendTo = returnType.sendTo();
 		Forwarder forwarder = (sendTo != null) ? forwarder(method, signature, settings, sendTo) : null;
 		checkAcknowledgment(method, signature, settings);
-		Map<String, Received.Origin> origins = new HashMap<>();
-		formats.forEach((stream, format) -> origins.put(stream,
-				new Received.Origin(settings, format, settings.tracked() && forwarder == null)));
 		Admission admission = new Admission(settings.id(), filter(method),
 				PayloadValidator.of(method, signature, this.beans), all(ListenerInterceptor.class));
-		InvocationAdvice.Target target = new InvocationAdvice.Target(settings, method.method(), method.annotation(),
-				returnType.async(), forwarder != null);
+		InvocationAdvice.Target target = new InvocationAdvice.Target(settings, method.method(), method.targetClass(),
+				method.annotation(), returnType.async(), forwarder != null);
 		List<InvocationAdvice> advice = all(InvocationAdvice.Source.class).stream()
 			.flatMap((source) -> Stream.ofNullable(source.adviceFor(target)))
 			.toList();
+		boolean acknowledges = settings.tracked() && forwarder == null
+				&& advice.stream().noneMatch(InvocationAdvice::decidesOutcome);
+		Map<String, Received.Origin> origins = new HashMap<>();
+		formats.forEach((stream, format) -> origins.put(stream, new Received.Origin(settings, format, acknowledges)));
 		TransactionAttribute transaction = new AnnotationTransactionAttributeSource(false)
 			.getTransactionAttribute(method.method(), method.targetClass());
 		return new BoundMethod(origins, admission, advice, new MethodInvoker(method, signature, this.beans), returnType,

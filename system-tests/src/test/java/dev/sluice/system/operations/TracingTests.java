@@ -18,10 +18,13 @@ import dev.sluice.StreamListener;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.EntryRange;
 import dev.sluice.admin.StreamAdmin;
+import dev.sluice.jdbc.StreamOutbox;
 import dev.sluice.observation.StreamProcessContext;
 import dev.sluice.observation.StreamProcessObservationConvention;
 import io.micrometer.common.KeyValues;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
@@ -38,6 +41,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.SendTo;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -52,10 +56,10 @@ class TracingTests {
 
 	@BeforeAll
 	static void start() {
-		app = new WebApp(WebApplicationType.SERVLET, Set.of("tracing", "opentelemetry"),
+		app = new WebApp(WebApplicationType.SERVLET, Set.of("tracing", "opentelemetry", "jdbc"),
 				List.of(Pipeline.class, Spans.class, Naming.class), "management.tracing.sampling.probability=1",
 				"management.opentelemetry.tracing.export.schedule-delay=20ms", "sluice.streams.parcels.partitions=2",
-				"sluice.streams.parcels.format.flat=true");
+				"sluice.streams.parcels.format.flat=true", "sluice.outbox.enabled=true");
 	}
 
 	@AfterAll
@@ -121,6 +125,16 @@ class TracingTests {
 	void theExampleOnThePageIsTheConventionInUse() throws IOException {
 		String source = Files.readString(Path.of("src/test/java/dev/sluice/system/operations/TracingTests.java"));
 		OperationsPage.javaExamples().forEach((example) -> assertThat(source).containsIgnoringWhitespaces(example));
+	}
+
+	@Test
+	void aTraceRunsThroughTheOutbox() {
+		Observation.createNotStarted("checkout", app.bean(ObservationRegistry.class))
+			.observe(() -> app.bean(TransactionTemplate.class)
+				.executeWithoutResult((status) -> app.bean(StreamOutbox.class).send("parcels", Map.of("a", "b"))));
+		SpanData checkout = one(null, "checkout");
+		assertChain(checkout, one(checkout.getTraceId(), "send parcels"),
+				one(checkout.getTraceId(), "process parcels"));
 	}
 
 	private static void assertChain(SpanData... spans) {

@@ -1,0 +1,28 @@
+package dev.sluice.autoconfigure;
+
+import java.time.Duration;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The settings of the outbox.
+ *
+ * @param enabled Whether there is a StreamOutbox and a relay.
+ * @param relay Whether this instance sends the rows. At least one must.
+ * @param batchSize Most rows that the relay reads at a time.
+ * @param pollInterval How often the relay looks for rows that no commit in this instance
+ * has announced. Also the delay of a row's first retry.
+ */
+@ConfigurationProperties("sluice.outbox")
+record OutboxProperties(@DefaultValue("false") boolean enabled, @DefaultValue("true") boolean relay,
+		@DefaultValue("1000") int batchSize, @DefaultValue("1s") Duration pollInterval) {
+
+	OutboxProperties {
+		Allowed.count("sluice.outbox.batch-size", batchSize, 1, 10_000);
+		Allowed.check(
+				pollInterval.compareTo(Duration.ofMillis(10)) >= 0 && pollInterval.compareTo(Duration.ofHours(1)) <= 0,
+				"sluice.outbox.poll-interval", pollInterval, "a duration from 10ms to 1h");
+	}
+
+}

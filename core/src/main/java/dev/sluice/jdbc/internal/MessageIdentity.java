@@ -1,0 +1,90 @@
+package dev.sluice.jdbc.internal;
+
+import java.util.Date;
+import java.util.Objects;
+import java.util.UUID;
+
+import dev.sluice.StreamHeaders;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.Expression;
+import org.springframework.expression.MethodResolver;
+import org.springframework.expression.PropertyAccessor;
+import org.springframework.expression.spel.support.SimpleEvaluationContext;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.MessageHeaders;
+import org.springframework.messaging.converter.MessageConversionException;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Says by which digest a group's inbox knows a message. The recipes are part of the
+ * stored format.
+ *
+ * @param deadLettersOf the group whose dead letters are read, or empty
+ * @param key the business key, if one is used
+ */
+record MessageIdentity(String group, String deadLettersOf, @Nullable Expression key) {
+
+	private static final SimpleEvaluationContext PROTOTYPE = SimpleEvaluationContext.forReadOnlyDataBinding()
+		.withInstanceMethods()
+		.build();
+
+	/**
+	 * Returns the digest.
+	 * @throws MessageConversionException if the message has no identity, which no retry
+	 * would change
+	 */
+	UUID of(Message<?> message) {
+		MessageHeaders headers = message.getHeaders();
+		// One name may stand for groups on several streams, and on their dead letters
+		String stream = required(headers, StreamHeaders.STREAM);
+		if (this.key != null) {
+			return Digests.of("key", this.group, stream, this.deadLettersOf,
+					Objects.toString(headers.get(StreamHeaders.TYPE), ""), evaluate(this.key, message));
+		}
+		String messageId = Objects.toString(headers.get(StreamHeaders.MESSAGE_ID), "");
+		if (!messageId.isEmpty()) {
+			return Digests.of("message", this.group, stream, this.deadLettersOf, messageId);
+		}
+		return Digests.of("entry", this.group, stream, this.deadLettersOf,
+				Objects.toString(headers.get(StreamHeaders.PARTITION), "-1"),
+				required(headers, StreamHeaders.ENTRY_ID));
+	}
+
+	private static String evaluate(Expression key, Message<?> message) {
+		// Accessors and resolvers are shared for their caches, and variables are not
+		EvaluationContext context = SimpleEvaluationContext
+			.forPropertyAccessors(PROTOTYPE.getPropertyAccessors().toArray(PropertyAccessor[]::new))
+			.withMethodResolvers(PROTOTYPE.getMethodResolvers().toArray(MethodResolver[]::new))
+			.withAssignmentDisabled()
+			.build();
+		context.setVariable("headers", message.getHeaders());
+		String subject = "The inbox key '" + key.getExpressionString() + "'";
+		Object value;
+		try {
+			value = key.getValue(context, message.getPayload());
+		}
+		catch (RuntimeException ex) {
+			throw new MessageConversionException(subject + " cannot be evaluated: " + ex.getMessage(), ex);
+		}
+		if (value == null || value.toString().isBlank()) {
+			throw new MessageConversionException(subject + " is null or blank for this entry");
+		}
+		if (!ClassUtils.isSimpleValueType(value.getClass()) || value instanceof Date) {
+			throw new MessageConversionException(subject + " is a " + value.getClass().getName()
+					+ ", which has no agreed form as text. Make it a String, a number or a UUID");
+		}
+		return (value instanceof Enum<?> constant) ? constant.name() : value.toString();
+	}
+
+	private static String required(MessageHeaders headers, String name) {
+		Object value = headers.get(name);
+		if (value == null) {
+			throw new MessageConversionException(
+					"The inbox needs the header '" + name + "', which a ListenerInterceptor has removed");
+		}
+		return value.toString();
+	}
+
+}

@@ -1,0 +1,123 @@
+package dev.sluice.system.jdbc;
+
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+
+import dev.sluice.internal.spi.SendObserver;
+import dev.sluice.system.DatabaseTest;
+import dev.sluice.system.Logs;
+import dev.sluice.system.TestDatabase;
+import dev.sluice.system.TestServer;
+import dev.sluice.testbed.FaultProxy;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+
+import org.springframework.jdbc.core.JdbcTemplate;
+
+import static dev.sluice.system.TestDatabase.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+class OutboxFailureTests {
+
+	@DatabaseTest
+	void aRefusedRowIsReportedAndHoldsUpOnlyItsKey(TestDatabase database, TestServer server, Logs logs) {
+		MeterRegistry meters = new SimpleMeterRegistry();
+		server.call("SET", "broken", "no stream");
+		Sender sender = Sender.start(database.app(meters), "sluice.outbox.batch-size=3",
+				"sluice.metrics.sample-interval=100ms");
+		sender.commit("broken", IntStream.range(0, 10).mapToObj((n) -> new Order("secret", n)).toArray(Order[]::new));
+		sender.commit("orders", new Order("secret", 10));
+
+		eventually(() -> {
+			assertThat(Order.numbers(server, "orders")).containsExactly(10);
+			assertThat(database.count("sluice_outbox WHERE attempts > 1 AND last_error LIKE '%WRONGTYPE%'")).isOne();
+			assertThat(meters.get("sluice.outbox.backlog").gauge().value()).isEqualTo(10);
+			assertThat(meters.get("sluice.outbox.failed").gauge().value()).isOne();
+			assertThat(meters.get("sluice.outbox.oldest.age").timeGauge().value()).isPositive();
+		});
+		assertThat(logs.containing("could not be sent")).singleElement()
+			.asString()
+			.contains("Row 1 ", "'broken'", "WRONGTYPE")
+			.doesNotContain("secret");
+
+		server.call("DEL", "broken");
+		eventually(() -> assertThat(meters.get("sluice.outbox.backlog").gauge().value()).isZero());
+		assertThat(Order.numbers(server, "broken")).isEqualTo(IntStream.range(0, 10).boxed().toList());
+	}
+
+	@DatabaseTest
+	void nothingOvertakesAnUnreadableRowUntilItIsMendedOrDeleted(TestDatabase database, TestServer server) {
+		Sender sender = Sender.start(database.app());
+		sender.transaction().executeWithoutResult((status) -> {
+			sender.commit("orders", new Order("a", 1), new Order("b", 2), new Order("a", 3), new Order("b", 4),
+					new Order("c", 5));
+			JdbcTemplate jdbc = sender.app().bean(JdbcTemplate.class);
+			jdbc.update("UPDATE sluice_outbox SET format = 2 WHERE id = 1");
+			jdbc.update("UPDATE sluice_outbox SET fields = ? WHERE id = 2", new byte[] { 127, 0, 0, 0, 1 });
+		});
+		eventually(() -> assertThat(database.count("sluice_outbox WHERE state = 'blocked'")).isEqualTo(2));
+		assertThat(Order.numbers(server, "orders")).containsExactly(5);
+		assertThat(database.jdbc()
+			.queryForList("SELECT last_error FROM sluice_outbox WHERE state = 'failed' ORDER BY id", String.class))
+			.satisfiesExactly((first) -> assertThat(first).contains("format 2"),
+					(second) -> assertThat(second).contains("damaged"));
+
+		database.jdbc().update("UPDATE sluice_outbox SET format = 1 WHERE id = 1");
+		eventually(() -> assertThat(Order.numbers(server, "orders")).containsExactly(5, 1, 3));
+		database.jdbc().update("DELETE FROM sluice_outbox WHERE id = 2");
+		eventually(() -> assertThat(Order.numbers(server, "orders")).containsExactly(5, 1, 3, 4));
+	}
+
+	@DatabaseTest
+	void rowsOutlastAnOutageOfTheServer(TestDatabase database, TestServer server) {
+		FaultProxy proxy = server.proxy();
+		Sender sender = Sender.start(database.app().through(proxy), "sluice.producer.timeout=300ms");
+		proxy.refuseConnections();
+		proxy.cutConnections();
+		sender.commit("orders", new Order("a", 1), new Order("a", 2));
+		eventually(() -> assertThat(database.count("sluice_outbox WHERE state = 'failed'")).isOne());
+		sender.commit("orders", new Order("a", 3));
+
+		proxy.acceptConnections();
+		eventually(() -> assertThat(database.count("sluice_outbox")).isZero());
+		assertThat(Order.numbers(server, "orders")).containsExactly(1, 2, 3);
+	}
+
+	@DatabaseTest
+	void rowsThatWereSentButNotDeletedMakeNoSecondEntry(TestDatabase database, TestServer server, Logs logs) {
+		Sender sender = Sender.start(database.app());
+		database.jdbc().execute("CREATE TABLE pin (id BIGINT REFERENCES sluice_outbox (id))");
+		sender.transaction().executeWithoutResult((status) -> {
+			sender.commit("orders", new Order("a", 1), new Order("a", 2));
+			sender.app().bean(JdbcTemplate.class).update("INSERT INTO pin VALUES (1)");
+		});
+		eventually(() -> assertThat(logs.containing("The outbox relay failed")).hasSize(1));
+		assertThat(Order.numbers(server, "orders")).containsExactly(1, 2);
+
+		database.jdbc().update("DELETE FROM pin");
+		eventually(() -> assertThat(logs.containing("The outbox relay works again")).hasSize(1));
+		assertThat(database.count("sluice_outbox")).isZero();
+		assertThat(Order.numbers(server, "orders")).containsExactly(1, 2);
+	}
+
+	@DatabaseTest
+	void aRelayThatFreezesLosesItsTurn(TestDatabase database, TestServer server) {
+		assumeTrue(database.platform().equals("postgresql"), "H2 ends no session");
+		Semaphore thaw = new Semaphore(0);
+		SendObserver freezing = (stream, type) -> {
+			thaw.acquireUninterruptibly();
+			throw new IllegalStateException("Thawed");
+		};
+		Sender frozen = Sender.start(database.app()
+			.initializer((context) -> context.registerBean("sluiceSendMetrics", SendObserver.class, () -> freezing)),
+				"sluice.producer.timeout=1ms");
+		server.closeAfterTest(() -> thaw.release(1000));
+		frozen.commit("orders", new Order("a", 1));
+		eventually(() -> assertThat(thaw.hasQueuedThreads()).isTrue());
+
+		Sender.start(database.app());
+		eventually(() -> assertThat(Order.numbers(server, "orders")).containsExactly(1));
+	}
+
+}
