@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 import dev.sluice.system.faults.Fault.Kind;
+import dev.sluice.testbed.PostgresProcess;
 import dev.sluice.testbed.ServerProcess;
 
 /**
@@ -55,6 +56,14 @@ final class Nemesis {
 	/** Adds a card of each kind, which is {@code KILL} or {@code FREEZE}. */
 	void threatenServer(List<Kind> kinds) {
 		kinds.forEach((kind) -> this.deck.add(() -> strikeServer(kind)));
+	}
+
+	/** Adds a card that crashes a database, which these nodes need in order to start. */
+	void threatenDatabase(PostgresProcess database, List<Node> nodes) {
+		this.deck.add(() -> {
+			nodes.forEach(Node::awaitReady);
+			record(Kind.KILL, "database", lasting(database::stop, database::restart));
+		});
 	}
 
 	/** Injects the next fault, and returns once it is over. Recovery may still go on. */

@@ -1,0 +1,105 @@
+package dev.sluice.system.faults;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import dev.sluice.system.faults.Fault.Kind;
+import dev.sluice.testbed.PostgresProcess;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+/**
+ * Outbox, forwarding and inbox under faults. docs/exactly-once.md describes the method.
+ */
+class ChainTests {
+
+	private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+	private static final int POSTINGS_BETWEEN_FAULTS = 100;
+
+	private final Settings settings = Settings.fromSystemProperties();
+
+	@Test
+	void everyCommittedTransferIsAppliedOnceButOnlyBehindTheInbox() throws Exception {
+		assumeTrue(PostgresProcess.isAvailable(), PostgresProcess.PROPERTY + " is not set");
+		try (PostgresProcess postgres = PostgresProcess.start();
+				Rig rig = new Rig("chain-" + this.settings.server().vendor() + "-" + this.settings.seed(),
+						this.settings.server())) {
+			Books books = new Books(postgres);
+			List<Node> banks = banks(rig, postgres);
+			List<GroupProbe> groups = List.of(new GroupProbe(rig.server(), "ordered", 1, "clearing"),
+					new GroupProbe(rig.server(), "cleared", 1, BankApplication.GUARDED),
+					new GroupProbe(rig.server(), "cleared", 1, BankApplication.NAIVE));
+			Nemesis nemesis = new Nemesis(rig.server(), this.settings.seed(), this.settings.lease(), Set::of);
+			nemesis.threaten(banks, List.of(Kind.KILL, Kind.FREEZE, Kind.CUT));
+			nemesis.threatenServer(List.of(Kind.KILL));
+			nemesis.threatenDatabase(postgres, banks);
+
+			banks.forEach(Node::start);
+			Map<String, Long> stalled = killBetweenCommitAndAck(banks.get(0));
+			for (int i = 0; i < Integer.getInteger("sluice.faults.chain-count", 5); i++) {
+				awaitPostings(books);
+				nemesis.strike();
+			}
+			awaitPostings(books);
+			books.close();
+			await().atMost(PATIENCE).untilAsserted(() -> {
+				assertThat(books.count("sluice_outbox")).isZero();
+				assertThat(groups).allSatisfy((group) -> assertThat(group.unfinished()).isEmpty());
+			});
+
+			List<String> naive = books.violations(BankApplication.NAIVE);
+			System.out.println(books.count("transfers") + " transfers, " + groups.get(0).length() + " entries, faults "
+					+ nemesis.faults().stream().map((fault) -> fault.kind() + " " + fault.target()).toList()
+					+ ", without the inbox " + naive);
+			assertThat(books.violations(BankApplication.GUARDED)).as("See %s", rig.directory()).isEmpty();
+			groups.forEach((group) -> group.readDeadLetters((address, fields) -> fail("A dead letter: " + fields)));
+			assertThat(naive)
+				.anyMatch((violation) -> violation
+					.matches("transfer " + stalled.get(BankApplication.NAIVE) + " was applied [2-9] times"))
+				.anyMatch((violation) -> violation.startsWith("account "));
+		}
+	}
+
+	private List<Node> banks(Rig rig, PostgresProcess postgres) {
+		AtomicInteger starts = new AtomicInteger();
+		Supplier<List<String>> properties = () -> List.of("bank.stall=" + (starts.get() == 0),
+				"bank.seed=" + (1000 * this.settings.seed() + starts.getAndIncrement()),
+				"spring.datasource.url=" + postgres.jdbcUrl(), "spring.datasource.hikari.minimum-idle=2",
+				"spring.datasource.hikari.maximum-pool-size=12", "sluice.jdbc.initialize-schema=always",
+				"sluice.outbox.enabled=true", "sluice.outbox.poll-interval=100ms",
+				"sluice.stream.idempotency.window=1s", "sluice.listener.concurrency=3",
+				"sluice.listener.claim.lease=" + this.settings.lease(), "sluice.listener.retry.max-attempts=1000",
+				"sluice.listener.retry.initial-delay=50ms", "sluice.listener.retry.max-delay=500ms");
+		return Stream.of("bank-1", "bank-2").map((name) -> rig.node(name, BankApplication.class, properties)).toList();
+	}
+
+	/** Makes sure of the repeat that a kill at a random moment may miss. */
+	private static Map<String, Long> killBetweenCommitAndAck(Node bank) {
+		Map<String, Long> stalled = new ConcurrentHashMap<>();
+		await("both ledgers have stalled").atMost(PATIENCE).failFast(bank::requireAlive).until(() -> {
+			bank.readJournals((process, lines) -> lines.forEach((line) -> stalled.put(line.detail(), line.subject())));
+			return stalled.size() == 2;
+		});
+		bank.kill();
+		bank.start();
+		return stalled;
+	}
+
+	/** No fault should strike a chain at rest. */
+	private static void awaitPostings(Books books) {
+		long wanted = books.count("postings") + POSTINGS_BETWEEN_FAULTS;
+		await("money moves").atMost(PATIENCE).until(() -> books.count("postings") >= wanted);
+	}
+
+}
