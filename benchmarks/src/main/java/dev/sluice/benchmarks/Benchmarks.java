@@ -43,6 +43,7 @@ public final class Benchmarks {
 		comparisons.put("sharing", this::sharing);
 		comparisons.put("ordered", this::ordered);
 		comparisons.put("forwarding", this::forwarding);
+		comparisons.put("relay", this::relay);
 		comparisons.put("backlog", this::backlog);
 		comparisons.put("test-start", this::testStart);
 		return comparisons;
@@ -116,6 +117,15 @@ public final class Benchmarks {
 		this.redis.fill(100_000, false);
 		ratio("@SendTo / Spring Data Redis",
 				this.redis.run(Trial.FORWARDING).rate() / this.redis.run(Trial.SPRING_DATA_FORWARDING).rate());
+	}
+
+	private void relay() throws Exception {
+		this.redis.fill(0, false);
+		double rowByRow = this.redis.run(Trial.RELAY_ROW_BY_ROW).rate();
+		double pipelined = this.redis.run(Trial.RELAY_PIPELINED_LOOP).rate();
+		double sluice = this.redis.run(Trial.RELAY).rate();
+		ratio("relay / select-send-delete loop", sluice / rowByRow);
+		ratio("relay / pipelined loop without idempotency", sluice / pipelined);
 	}
 
 	private void backlog() throws Exception {

@@ -26,8 +26,8 @@ record Figures(String name, Map<String, List<Double>> values) {
 		List<String> command = new ArrayList<>(List
 			.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xms" + heap, "-Xmx" + heap));
 		command.addAll(List.of(StringUtils.tokenizeToStringArray(System.getProperty("benchmarks.jvm", ""), " ")));
-		command.addAll(List.of("-cp", System.getProperty("java.class.path"), Trial.class.getName(), trial.name(),
-				String.valueOf(port)));
+		command.addAll(List.of("-Dsluice.test.postgres=" + System.getProperty("sluice.test.postgres", ""), "-cp",
+				System.getProperty("java.class.path"), Trial.class.getName(), trial.name(), String.valueOf(port)));
 		Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
 		Map<String, List<Double>> values = process.inputReader(StandardCharsets.UTF_8)
 			.lines()

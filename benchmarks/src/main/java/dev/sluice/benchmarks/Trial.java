@@ -34,6 +34,12 @@ enum Trial {
 
 	FORWARDING(SluiceConsumers::forwarding),
 
+	RELAY_ROW_BY_ROW(Relays::rowByRow),
+
+	RELAY_PIPELINED_LOOP(Relays::pipelined),
+
+	RELAY(Relays::sluice),
+
 	LETTUCE_PIPELINED(Producers::lettucePipelined),
 
 	SEND_ALL(Producers::sendAll),
