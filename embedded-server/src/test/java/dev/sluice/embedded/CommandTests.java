@@ -53,6 +53,7 @@ class CommandTests extends ServerTestSupport {
 					SET k v        | FUNCTION FLUSH            | +OK
 					SET k v        | WAIT 1 1                  | :0
 					SET k v        | XINFO HELP                | [+XINFO CONSUMERS, +XINFO GROUPS, +XINFO HELP, +XINFO STREAM]
+					SET k v        | COMMAND DOCS              | []
 					SET k v        | ROLE                      | [master, :0, []]
 					SET k v        | COMMAND INFO xadd none    | [[xadd, :-5, [+write, +denyoom], :1, :1, :1, [], [], [], []], nil$]
 					""")

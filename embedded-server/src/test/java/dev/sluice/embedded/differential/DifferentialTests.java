@@ -1,6 +1,7 @@
 package dev.sluice.embedded.differential;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -77,12 +78,25 @@ class DifferentialTests {
 	/** Cases that take a long random run to come by. */
 	@ParameterizedTest
 	@ValueSource(strings = { "SWAPDB 0 9223372036854775807", "RPUSH l a;WATCH l;LTRIM l 0 0;MULTI;EXEC",
+			"SET k a IFNE b NX GET;SET k b IFEQ a XX;SET k c NX IFEQ b;SET k d IFEQ x IFEQ b;GET k",
+			"PSETEX a 3600000 v;PTTL a;PEXPIRE a 7200000 GT;PTTL a;PEXPIRE a 0;EXISTS a;PSETEX a 0 v",
+			"SET a v;SELECT 1;SET b v;FLUSHDB x;FLUSHDB ASYNC;DBSIZE;SELECT 0;DBSIZE",
+			"PSUBSCRIBE a*;PSUBSCRIBE b*;PING;PUNSUBSCRIBE a*;PUNSUBSCRIBE;PUNSUBSCRIBE;QUIT;PING",
 			"ZADD a inf x 1 y;ZADD b 2 x;ZINTER 2 a b WEIGHTS 0 1 WITHSCORES",
 			"CONFIG SET stream-node-max-entries 3;XADD s 1 f v;XADD s 2 f v;XADD s 3 f v;XADD s 4 f v;XADD s 5 f v;"
 					+ "XGROUP CREATE s g 0;XREADGROUP GROUP g c STREAMS s >;XACK s g 4 5;XTRIM s MAXLEN 4 ACKED" })
 	void aRareSequenceGetsTheSameReplies(String sequence) {
 		Step step = new Step(Stream.of(sequence.split(";")).map((command) -> List.of(command.split(" "))).toList());
 		assertThat(this.servers.compare(List.of(step), 2)).isEmpty();
+	}
+
+	@Test
+	void aPlantedDifferenceIsFoundAndShrunkToItsCause() {
+		List<Step> episode = new ArrayList<>(new CommandGenerator(1).episode(40));
+		// The one deliberate difference here: each server dumps in a format of its own
+		episode.add(10, new Step(List.of(List.of("SET", "planted", "v"))));
+		episode.add(20, new Step(List.of(List.of("DUMP", "planted"))));
+		assertThat(shrunk(episode, 2, "")).startsWith("  SET planted v\n  DUMP planted\nat [DUMP, planted]");
 	}
 
 	@Test

@@ -77,6 +77,8 @@ final class StringCommands {
 		boolean applies = switch (options.condition()) {
 			case "NX" -> call.find(1, Value.class) == null;
 			case "XX" -> call.find(1, Value.class) != null;
+			default -> true;
+		} && switch (options.comparison()) {
 			case "IFEQ" -> Arrays.equals(get(call), call.raw(options.comparandIndex()));
 			case "IFNE" -> !Arrays.equals(get(call), call.raw(options.comparandIndex()));
 			default -> true;
@@ -181,11 +183,14 @@ final class StringCommands {
 	}
 
 	/** The options of SET and GETEX. One that was not given is empty. */
-	private record Options(String condition, int comparandIndex, boolean get, String expiry, int timeIndex) {
+	private record Options(String condition, String comparison, int comparandIndex, boolean get, String expiry,
+			int timeIndex) {
 
 		static Options read(Call call, int from, String timeless) {
 			boolean isSet = timeless.equals("KEEPTTL");
+			boolean valkey = call.dialect().isValkey();
 			String condition = "";
+			String comparison = "";
 			String expiry = "";
 			boolean get = false;
 			int comparandIndex = 0;
@@ -196,11 +201,15 @@ final class StringCommands {
 				if (isSet && option.equals("GET")) {
 					get = true;
 				}
-				else if (isSet && (option.equals("NX") || option.equals("XX"))) {
+				else if (isSet && (option.equals("NX") || option.equals("XX")) && (!valkey || comparison.isEmpty())) {
 					condition = exclusive(condition, option);
 				}
 				else if (isSet && hasValue && isComparison(call.dialect(), option)) {
-					condition = exclusive(condition, option);
+					// Redis takes NX or XX after a comparison, but not before it
+					if (!condition.isEmpty() || (valkey && !comparison.isEmpty())) {
+						throw CommandException.syntax();
+					}
+					comparison = exclusive(comparison, option);
 					comparandIndex = ++i;
 				}
 				else if (option.equals(timeless)) {
@@ -214,7 +223,7 @@ final class StringCommands {
 					throw CommandException.syntax();
 				}
 			}
-			return new Options(condition, comparandIndex, get, expiry, timeIndex);
+			return new Options(condition, comparison, comparandIndex, get, expiry, timeIndex);
 		}
 
 		private static boolean isComparison(Dialect dialect, String option) {
