@@ -61,7 +61,12 @@ final class BitCommands {
 		}
 		long start = (call.size() > 2) ? call.integer(2) : 0;
 		if (call.size() > 3 && !call.dialect().isValkey()) {
-			call.integer(3);
+			long end = call.integer(3);
+			// Redis 7.2 answers such a range before it reads the unit
+			if (call.dialect() == Dialect.REDIS_7_2 && end < start && start < 0) {
+				call.reply().integer(0);
+				return;
+			}
 		}
 		int bitsPerUnit = (call.size() == 5 && call.either(4, "BIT", "BYTE")) ? 1 : 8;
 		long stop = (call.size() > 3) ? call.integer(3) : -1;
