@@ -7,7 +7,6 @@ import java.util.List;
 
 import dev.sluice.StreamTemplate;
 import dev.sluice.embedded.EmbeddedStreamServer;
-import dev.sluice.embedded.ServerProfile;
 import dev.sluice.testbed.RespClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -95,10 +94,10 @@ class EmbeddedServerAutoConfigurationTests {
 		Contexts.RUNNER.withPropertyValues("sluice.embedded.profile=Valkey-9", "sluice.embedded.password=secret")
 			.run((context) -> {
 				EmbeddedStreamServer server = context.getBean(EmbeddedStreamServer.class);
-				assertThat(server.profile()).isEqualTo(ServerProfile.VALKEY_9);
 				context.getBean(StreamTemplate.class).send("orders", "one");
 				try (RespClient client = RespClient.connect(server.port())) {
 					assertThat(client.call("AUTH", "secret")).isEqualTo("OK");
+					assertThat(client.call("INFO", "server")).asString().contains("valkey_version:9");
 					assertThat(client.callLong("XLEN", "orders")).isOne();
 				}
 			});

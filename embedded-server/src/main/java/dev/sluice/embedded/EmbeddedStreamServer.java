@@ -85,8 +85,7 @@ public final class EmbeddedStreamServer implements AutoCloseable {
 		return this.boundPort;
 	}
 
-	/** Returns the server that this one imitates. */
-	public ServerProfile profile() {
+	ServerProfile profile() {
 		return this.profile;
 	}
 

@@ -14,7 +14,7 @@ import org.springframework.test.context.TestPropertySource;
 
 /**
  * Runs a Spring Boot test on the embedded server, whatever connection the application
- * configures. Each application context gets a server of its own.
+ * configures. Each application context gets a server of its own, on a free port.
  *
  * @see StreamTester
  */
@@ -24,13 +24,12 @@ import org.springframework.test.context.TestPropertySource;
 @Target(ElementType.TYPE)
 @PropertyMapping("sluice.embedded")
 // Boot turns TLS on for a rediss:// URL even where the address comes from elsewhere
-@TestPropertySource(properties = { "sluice.embedded.enabled=true", "spring.data.redis.url=" })
+@TestPropertySource(properties = { "sluice.embedded.enabled=true", "sluice.embedded.port=0", "spring.data.redis.url=" })
 public @interface EmbeddedStreams {
 
-	/** The server to imitate. */
+	/**
+	 * The server to imitate. Even its default overrules {@code sluice.embedded.profile}.
+	 */
 	ServerProfile profile() default ServerProfile.REDIS_8_10;
-
-	/** The loopback port. The default is a free one, so that contexts never clash. */
-	int port() default 0;
 
 }

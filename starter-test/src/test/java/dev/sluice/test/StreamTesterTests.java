@@ -1,6 +1,7 @@
 package dev.sluice.test;
 
 import java.time.Duration;
+import java.util.Properties;
 import java.util.stream.IntStream;
 
 import dev.sluice.EntryId;
@@ -13,6 +14,7 @@ import dev.sluice.embedded.ServerProfile;
 import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.test.Shop.Invoice;
 import dev.sluice.test.Shop.Order;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -21,16 +23,26 @@ import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.data.redis.connection.stream.Consumer;
 import org.springframework.data.redis.connection.stream.ReadOffset;
 import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.awaitility.Awaitility.await;
 
-@SpringBootTest(properties = { "spring.data.redis.url=rediss://127.0.0.1:1", "sluice.embedded.enabled=false",
+@SpringBootTest(properties = { "spring.data.redis.url=rediss://${configured}",
+		"spring.data.redis.cluster.nodes=${configured}", "spring.data.redis.ssl.enabled=true",
+		"spring.data.redis.username=shop", "spring.data.redis.password=secret", "sluice.embedded.enabled=false",
 		"sluice.streams.orders.partitions=4" })
 @EmbeddedStreams(profile = ServerProfile.VALKEY_9)
 class StreamTesterTests {
+
+	/** Stands for the server that the application configures. */
+	@AutoClose
+	private static final EmbeddedStreamServer configured = EmbeddedStreamServer.builder().build().start();
 
 	@Autowired
 	private StreamTemplate streams;
@@ -47,6 +59,11 @@ class StreamTesterTests {
 	@Autowired
 	private Shop shop;
 
+	@DynamicPropertySource
+	static void configuredAddress(DynamicPropertyRegistry properties) {
+		properties.add("configured", () -> configured.host() + ":" + configured.port());
+	}
+
 	@BeforeEach
 	void reset() {
 		this.tester.reset();
@@ -55,9 +72,9 @@ class StreamTesterTests {
 	}
 
 	@Test
-	void theAnnotationOverrulesTheApplicationsConnection(@Autowired EmbeddedStreamServer server,
-			@Autowired StringRedisTemplate redis) {
-		assertThat(server.profile()).isEqualTo(ServerProfile.VALKEY_9);
+	void theAnnotationOverrulesTheApplicationsConnection(@Autowired StringRedisTemplate redis) {
+		RedisCallback<Properties> info = (connection) -> connection.serverCommands().info("server");
+		assertThat(redis.execute(info)).containsKey("valkey_version");
 		this.streams.send("notes", "one");
 		assertThat(redis.opsForStream().size("notes")).isOne();
 	}
@@ -147,6 +164,22 @@ class StreamTesterTests {
 		this.tester.advanceTime(Duration.ofSeconds(31));
 		this.tester.awaitHandled("invoices", "accounts");
 		assertThat(this.shop.booked).hasSize(1);
+	}
+
+	@Test
+	void advancingTimeMakesAScheduledSendFallDue() {
+		this.streams.schedule("notes", "soon", Duration.ofHours(1));
+		this.streams.schedule("notes", "later", Duration.ofHours(3));
+		this.tester.advanceTime(Duration.ofHours(2));
+		await().untilAsserted(() -> assertThat(this.tester.sent("notes", String.class)).containsExactly("soon"));
+	}
+
+	@Test
+	void listenersGoOnAfterARestartThatLostTheirGroups() {
+		this.tester.faults().restartWithoutData();
+		this.streams.send("orders", new Order("A-22", 0));
+		this.tester.withTimeout(Duration.ofSeconds(30)).awaitAllHandled();
+		assertThat(this.shop.booked).contains(new Invoice("A-22"));
 	}
 
 	@Test
