@@ -76,9 +76,23 @@ record Diagnosis(GroupInfo group, GroupTrend trend, List<ListenerStatus> listene
 		if (!lasting || !old) {
 			return Optional.empty();
 		}
-		long gained = recent.isEmpty() ? 0 : recent.get(0).lag().orElse(lag) - lag;
+		List<GroupTrend.Point> earlier = this.trend.points().stream().filter((point) -> point.at() < this.now).toList();
+		// The start of the recent past or, where samples are rare, the one before this
+		return earlier.stream()
+			.filter(recent::contains)
+			.findFirst()
+			.or(() -> earlier.stream().max(Comparator.comparingLong(GroupTrend.Point::at)))
+			.flatMap(this::paceSince);
+	}
+
+	private Optional<Finding> paceSince(GroupTrend.Point then) {
+		// Where a lag was too long to count, the oldest entry's age measures the backlog
+		boolean counted = then.lag().isPresent() && this.group.lag().isPresent();
+		long left = counted ? this.group.lag().getAsLong()
+				: this.group.oldestUnhandledAge().orElse(Duration.ZERO).toMillis();
+		long gained = (counted ? then.lag().getAsLong() : then.oldestAge().toMillis()) - left;
 		if (gained > 0) {
-			double millisLeft = (double) lag / gained * (this.now - recent.get(0).at());
+			double millisLeft = (double) left / gained * (this.now - then.at());
 			return when(true, "catching-up", Severity.WARNING, "Behind, and catching up",
 					"At this pace the backlog is gone in about " + words((long) millisLeft) + ".");
 		}

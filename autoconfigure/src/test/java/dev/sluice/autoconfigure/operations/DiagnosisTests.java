@@ -22,6 +22,8 @@ class DiagnosisTests {
 
 	private static final List<ConsumerInfo> SILENT = List.of(new Reader("a", 0, Duration.ofMinutes(2)));
 
+	private static final String TOO_SLOW = "The backlog is not shrinking. Raise the concurrency, add instances or speed up the handler.";
+
 	@Test
 	void aGroupThatKeepsUpOrMeetsABurstHasNoFindings() {
 		assertThat(findings(group(0, 0, 0, null, LIVE), null, 0, 0, 0)).isEmpty();
@@ -34,6 +36,23 @@ class DiagnosisTests {
 			.containsExactly("Consumers are too slow");
 		assertThat(findings(group(600, 2, 0, 60, LIVE), null, 900, 750, 600)).extracting(Finding::advice)
 			.containsExactly("At this pace the backlog is gone in about 60 s.");
+	}
+
+	@Test
+	void whereTheLagIsUnknownTheAgeOfTheOldestEntryTellsTheDirection() {
+		assertThat(progress(point(0, null, 100), point(30, null, 110))).containsExactly(TOO_SLOW);
+		assertThat(progress(point(0, null, 150), point(30, null, 100)))
+			.containsExactly("At this pace the backlog is gone in about 60 s.");
+		assertThat(progress(point(0, null, 150), point(30, 800L, 50)))
+			.containsExactly("At this pace the backlog is gone in about 15 s.");
+	}
+
+	@Test
+	void aTrendTakesTwoSamplesHoweverFarApart() {
+		assertThat(progress(point(0, 900L, 100))).isEmpty();
+		assertThat(progress(point(0, 900L, 100), point(60, 300L, 100)))
+			.containsExactly("At this pace the backlog is gone in about 30 s.");
+		assertThat(progress(point(0, 900L, 100), point(60, 900L, 100))).containsExactly(TOO_SLOW);
 	}
 
 	@Test
@@ -68,10 +87,24 @@ class DiagnosisTests {
 	private static List<Finding> findings(GroupInfo group, EntryAddress held, long... lags) {
 		GroupTrend trend = GroupTrend.EMPTY;
 		for (int i = 0; i < lags.length; i++) {
-			trend = trend.plus(new GroupTrend.Point(i * 15_000L, OptionalLong.of(lags[i]), 0, OptionalLong.empty()),
-					held);
+			trend = trend.plus(point(i * 15, lags[i], 0), held);
 		}
 		return new Diagnosis(group, trend, List.of(), false, (lags.length - 1) * 15_000L).findings();
+	}
+
+	/** Returns the advice for a group that is now as in the last of these points. */
+	private static List<String> progress(GroupTrend.Point... points) {
+		GroupTrend.Point last = points[points.length - 1];
+		GroupInfo group = new Group("billing", last.lag(), 0, 0, Optional.of(last.oldestAge()), 0, LIVE, List.of());
+		return new Diagnosis(group, new GroupTrend(List.of(points), null), List.of(), false, last.at()).findings()
+			.stream()
+			.map(Finding::advice)
+			.toList();
+	}
+
+	private static GroupTrend.Point point(int second, Long lag, int ageSeconds) {
+		return new GroupTrend.Point(second * 1000L, (lag != null) ? OptionalLong.of(lag) : OptionalLong.empty(), 0,
+				Duration.ofSeconds(ageSeconds), OptionalLong.empty());
 	}
 
 	private static GroupInfo group(long lag, long pending, long waiting, Integer age, List<ConsumerInfo> consumers) {

@@ -48,9 +48,10 @@ public record GroupTrend(List<Point> points, @Nullable Held firstHeld) {
 	/**
 	 * A group at one moment.
 	 *
+	 * @param oldestAge the age of the oldest unhandled entry, or zero
 	 * @param handled how many entries this instance had acknowledged by then
 	 */
-	public record Point(long at, OptionalLong lag, long pending, OptionalLong handled) {
+	public record Point(long at, OptionalLong lag, long pending, Duration oldestAge, OptionalLong handled) {
 	}
 
 	/** An entry, and when it was first seen to be the oldest that is held. */

@@ -99,6 +99,7 @@ public final class StreamSampler {
 			Map<String, GroupTrend> trends = new HashMap<>();
 			for (GroupInfo group : info.groups()) {
 				GroupTrend.Point point = new GroupTrend.Point(now, group.lag(), group.pending(),
+						group.oldestUnhandledAge().orElse(Duration.ZERO),
 						this.throughput.handled(stream, group.name()));
 				trends.put(group.name(),
 						before.getOrDefault(group.name(), GroupTrend.EMPTY).plus(point, firstHeld(stream, group)));
