@@ -56,6 +56,8 @@ class DashboardTests {
 				"server.servlet.context-path=/shop")) {
 			signIn(app.url("/shop/actuator/sluice/ui"));
 			browser.sees(".verdict", "Everything is flowing");
+			Stream.of("rate", "lag", "pending")
+				.forEach((chart) -> browser.sees(".chart." + chart + ":has(polyline)", "peak"));
 			failAndRedrive(app);
 
 			browser.click("#drawer header button:last-child");

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,10 +15,13 @@ import dev.sluice.ClaimPolicy;
 import dev.sluice.SendException;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
+import dev.sluice.internal.redis.Keys;
 import dev.sluice.listener.ListenerEndpoint;
 import dev.sluice.listener.ListenerOptions;
 import dev.sluice.listener.StreamListenerRegistry;
+import dev.sluice.observation.internal.GroupTrend;
 import dev.sluice.observation.internal.Sampling;
+import dev.sluice.observation.internal.StreamSampler;
 import dev.sluice.system.App;
 import dev.sluice.system.AppBuilder;
 import dev.sluice.system.ServerTest;
@@ -100,6 +104,43 @@ class MetricsTests {
 			assertThat(billing("sluice.entries.lost").counter().count()).isOne();
 			assertThat(gauges("retries.waiting", "pending")).containsExactly(1.0, 1.0);
 		});
+	}
+
+	@ServerTest
+	void theGroupThatBlocksTrimmingAndWhatRetentionDropsAreMeasured(TestServer server) {
+		for (String stream : List.of("orders", "prices")) {
+			Stream.of("one", "two", "three").forEach((payload) -> server.add(stream, "payload", payload));
+			server.call("XGROUP", "CREATE", stream, "billing", "0");
+			server.call("XGROUP", "CREATE", stream, "shipping", "$");
+			server.call("XREADGROUP", "GROUP", "billing", "crashed", "STREAMS", stream, ">");
+		}
+		app(server)
+			.properties("sluice.stream.retention.max-length=1", "sluice.stream.retention.exact=true",
+					"sluice.streams.orders.retention.mode=acked", "sluice.streams.prices.retention.mode=drop")
+			.start();
+		eventually(() -> {
+			assertThat(gauges("blocks.trimming")).containsExactly(1.0);
+			assertThat(meter("sluice.group.blocks.trimming").tag("group", "shipping").gauge().value()).isZero();
+			assertThat(this.meters.get("sluice.entries.lost").tag("stream", "prices").counter().count()).isEqualTo(2);
+		});
+	}
+
+	@ServerTest
+	void samplingWatchesTheOldestEntryThatAConsumerHoldsAndNotARetry(TestServer server) {
+		server.call("XADD", "orders", "7-1", "payload", "waits");
+		server.call("XADD", "orders", "7-2", "payload", "held");
+		server.call("XGROUP", "CREATE", "orders", "billing", "0");
+		server.call("XREADGROUP", "GROUP", "billing", Keys.WAITING_CONSUMER, "COUNT", "1", "STREAMS", "orders", ">");
+		server.call("XREADGROUP", "GROUP", "billing", "stuck", "STREAMS", "orders", ">");
+		StreamSampler sampler = app(server).start().bean(StreamSampler.class);
+		Supplier<GroupTrend> trend = () -> sampler.sample(List.of("orders"), Duration.ZERO)
+			.get(0)
+			.trends()
+			.get("billing");
+		assertThat(trend.get().firstHeld().address()).hasToString("7-2");
+		assertThat(trend.get().points().get(0).oldestAge()).isPositive();
+		server.call("XACK", "orders", "billing", "7-2");
+		assertThat(trend.get().firstHeld()).isNull();
 	}
 
 	@ServerTest
