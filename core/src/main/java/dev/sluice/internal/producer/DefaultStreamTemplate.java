@@ -61,7 +61,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 	public CompletableFuture<EntryId> sendAsync(String stream, Object payload, SendOptions options) {
 		PendingSend send;
 		try {
-			send = this.producer.prepare(encode(stream, payload, options), PendingSend.Caller.ASYNC, null);
+			send = prepare(encode(stream, payload, options), PendingSend.Caller.ASYNC, null);
 		}
 		catch (SendException ex) {
 			return CompletableFuture.failedFuture(ex);
@@ -122,8 +122,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 	private EntryId sendAndWait(OutgoingEntry outgoing, Schedule.@Nullable Due due) {
 		checkMayWait();
 		boolean held = waitsForCommit(outgoing.stream(), outgoing.options());
-		PendingSend send = this.producer.prepare(outgoing,
-				held ? PendingSend.Caller.PIPELINING : PendingSend.Caller.WAITING, due);
+		PendingSend send = prepare(outgoing, held ? PendingSend.Caller.PIPELINING : PendingSend.Caller.WAITING, due);
 		if (due != null) {
 			var unused = send.future().thenRun(() -> this.producer.pipeline().mover().wake(outgoing.stream()));
 		}
@@ -144,7 +143,7 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 			SendOptions options) {
 		PendingSend send;
 		try {
-			send = this.producer.prepare(encode(stream, payload, options), PendingSend.Caller.PIPELINING, null);
+			send = prepare(encode(stream, payload, options), PendingSend.Caller.PIPELINING, null);
 		}
 		catch (SendException ex) {
 			return CompletableFuture.failedFuture(ex);
@@ -167,9 +166,23 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 			return new OutgoingEntry(stream, this.encoder.encode(stream, payload, options), options);
 		}
 		catch (RuntimeException ex) {
-			throw new SendException(stream, SendException.Outcome.NOT_WRITTEN, null, String.valueOf(ex.getMessage()),
-					ex);
+			throw notWritten(stream, ex);
 		}
+	}
+
+	/** This runs the application's observation conventions, which may fail. */
+	private PendingSend prepare(OutgoingEntry outgoing, PendingSend.Caller caller, Schedule.@Nullable Due due) {
+		try {
+			return this.producer.prepare(outgoing, caller, due);
+		}
+		catch (RuntimeException ex) {
+			throw notWritten(outgoing.stream(), ex);
+		}
+	}
+
+	private static SendException notWritten(String stream, RuntimeException cause) {
+		return new SendException(stream, SendException.Outcome.NOT_WRITTEN, null, String.valueOf(cause.getMessage()),
+				cause);
 	}
 
 	private boolean waitsForCommit(String stream, SendOptions options) {

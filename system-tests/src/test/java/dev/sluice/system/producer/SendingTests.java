@@ -26,6 +26,7 @@ import org.springframework.context.Lifecycle;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
 import org.springframework.messaging.support.MessageBuilder;
+import org.springframework.util.Assert;
 
 import static dev.sluice.SendException.Outcome.NOT_WRITTEN;
 import static dev.sluice.system.producer.Sends.OPTIONS;
@@ -227,6 +228,17 @@ class SendingTests {
 		assertThat(tracer.seen).containsExactly("orders String", id, "orders String", NOT_WRITTEN);
 	}
 
+	@ServerTest
+	void anObserverThatFailsCostsOnlyItsOwnEntryAndTheBatchSaysWhich(TestServer server) {
+		StreamTemplate streams = template(server.app(new Tracer()));
+		assertThatExceptionOfType(SendAllException.class)
+			.isThrownBy(() -> streams.sendAll("orders", List.of("a", Tracer.UNTRACEABLE, "b"), OPTIONS::withType))
+			.satisfies((ex) -> assertThat(ex.getFailures()).containsOnlyKeys(1));
+		assertThat(failure(NOT_WRITTEN, streams.sendAsync("orders", "c", OPTIONS.withType(Tracer.UNTRACEABLE))))
+			.hasMessageContaining("No tenant");
+		assertThat(payloads(server, "orders")).containsExactly("a", "b");
+	}
+
 	record Order(String customer, String sku) {
 	}
 
@@ -254,10 +266,13 @@ class SendingTests {
 
 	static final class Tracer implements SendObserver, SendObserver.Observed {
 
+		static final String UNTRACEABLE = "untraceable";
+
 		final List<Object> seen = new CopyOnWriteArrayList<>();
 
 		@Override
 		public Observed start(String stream, String type) {
+			Assert.state(!type.equals(UNTRACEABLE), "No tenant");
 			this.seen.add(stream + " " + type);
 			return this;
 		}
