@@ -57,6 +57,7 @@ record StreamRoute(StreamLayout layout, Appender appender, boolean recorded) {
 		 * @param idempotent whether the terms of idempotency are needed
 		 */
 		CompletableFuture<StreamRoute> resolve(String stream, boolean create, boolean idempotent) {
+			this.layouts.remember(stream);
 			return CompletableFuture.completedFuture(stream)
 				.thenCompose(this.redis::capabilities)
 				.thenCompose((capabilities) -> (create ? this.layouts.record(stream) : this.layouts.read(stream))
@@ -73,8 +74,18 @@ record StreamRoute(StreamLayout layout, Appender appender, boolean recorded) {
 			return IdempotencyTerms.agree(this.redis, stream, settings.idempotency(), capabilities)
 				.thenApply((terms) -> {
 					warnIfShort(stream, terms, settings.idempotency());
+					warnIfApart(stream, terms);
 					return new Appender(stream, settings, capabilities, terms, this.redis.isCluster());
 				});
+		}
+
+		private void warnIfApart(String stream, IdempotencyTerms terms) {
+			if (terms.apart()) {
+				this.warnings.get("Stream '" + stream + "' remembers idempotency keys with XADD IDMP, as its first "
+						+ "writer recorded, but the server lacks or denies that or XCFGSET. This application uses a "
+						+ "script, which does not recognise the keys that were sent with IDMP. Allow both commands, or "
+						+ "run: HSET " + Keys.meta(stream) + " idempotency script");
+			}
 		}
 
 		private void warnIfShort(String stream, IdempotencyTerms terms, StreamSettings.Idempotency wanted) {

@@ -10,8 +10,9 @@ import dev.sluice.internal.spi.StreamSettings;
  * follow, since a change of limits makes the server forget every key.
  *
  * @param builtIn whether XADD IDMP does it, and not a script
+ * @param apart whether XADD IDMP is recorded, and this writer cannot use it
  */
-public record IdempotencyTerms(boolean builtIn, Duration window, int capacity) {
+public record IdempotencyTerms(boolean builtIn, boolean apart, Duration window, int capacity) {
 
 	/** The most that XADD IDMP remembers for one producer ID. */
 	static final int BUCKET_SIZE = 10_000;
@@ -36,9 +37,12 @@ public record IdempotencyTerms(boolean builtIn, Duration window, int capacity) {
 				.arg((available && fits) ? "idmp" : "script")
 				.arg(wanted.window().toMillis())
 				.arg(wanted.capacity()))
-			// Data that was moved to a server without IDMP must still take sends
-			.thenApply((recorded) -> new IdempotencyTerms(available && recorded.get(0).text().equals("idmp"),
-					Duration.ofMillis(recorded.get(1).number()), Math.toIntExact(recorded.get(2).number())));
+			.thenApply((recorded) -> {
+				boolean builtIn = recorded.get(0).text().equals("idmp");
+				// Data that was moved to a server without IDMP must still take sends
+				return new IdempotencyTerms(builtIn && available, builtIn && !available,
+						Duration.ofMillis(recorded.get(1).number()), Math.toIntExact(recorded.get(2).number()));
+			});
 	}
 
 	/** Returns whether keys are remembered at least as well as was asked for. */

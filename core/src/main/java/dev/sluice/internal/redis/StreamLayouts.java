@@ -64,7 +64,8 @@ public final class StreamLayouts {
 		return known;
 	}
 
-	private void remember(String stream) {
+	/** Counts a stream among those in use, and writes nothing. */
+	public void remember(String stream) {
 		synchronized (this.used) {
 			this.used.remove(stream);
 			this.used.add(stream);

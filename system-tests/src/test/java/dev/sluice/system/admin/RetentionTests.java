@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.internal.redis.GroupKeys;
@@ -45,6 +46,18 @@ class RetentionTests {
 		eventually(() -> assertThat(orders.ids()).hasSize(100).startsWith("7-901"));
 		assertThat(retention.admin().stream("orders").blockingGroup()).isEmpty();
 		assertThat(logs.warnings()).hasSize(1);
+	}
+
+	@ServerTest
+	void aStreamThatSendsMayNotCreateIsLookedAfterToo(TestServer server) {
+		Raw tenant = new Raw(server, "tenant-7").group("billing").fill(7, 1, 10).consume("billing", 10);
+		FastRetention retention = FastRetention.start(server, "sluice.stream.retention.max-length=2",
+				"sluice.stream.retention.exact=true");
+		retention.app()
+			.bean(StreamTemplate.class)
+			.send("tenant-7", "one", SendOptions.defaults().withCreateStream(false));
+		assertThat(retention.admin().streams()).contains("tenant-7");
+		eventually(() -> assertThat(tenant.length()).isEqualTo(2));
 	}
 
 	@ServerTest

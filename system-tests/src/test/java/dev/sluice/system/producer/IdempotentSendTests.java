@@ -16,6 +16,7 @@ import dev.sluice.EntryId;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.system.Logs;
+import dev.sluice.system.RealServerTest;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
@@ -118,6 +119,18 @@ class IdempotentSendTests {
 		StreamTemplate other = template(server.app(), BY_SCRIPT);
 		assertThat(other.send("orders", "x", once("e-1"))).isEqualTo(id);
 		assertThat(logs.containing("as its first writer recorded")).singleElement().asString().contains("PT10M");
+	}
+
+	@RealServerTest
+	void aWriterThatCannotUseTheRecordedMechanismStillSendsOnceAndSaysWhatItMisses(TestServer server, Logs logs) {
+		server.call("HSET", "{orders}:sluice:meta", "idempotency", "idmp", "idempotency-window", "600000",
+				"idempotency-capacity", "100000");
+		server.call("ACL", "SETUSER", "narrow", "reset", "on", ">secret", "~*", "+@all",
+				server.has("XCFGSET") ? "-xcfgset" : "+xadd");
+		StreamTemplate streams = template(server.app(), "spring.data.redis.username=narrow",
+				"spring.data.redis.password=secret");
+		assertThat(streams.send("orders", "x", once("e-1"))).isEqualTo(streams.send("orders", "x", once("e-1")));
+		assertThat(logs.containing("XCFGSET")).singleElement().asString().contains("'orders'", "not recognise");
 	}
 
 	@ServerTest
