@@ -81,7 +81,8 @@ final class CommandGenerator {
 				default -> words.replaceAll((word) -> word.toLowerCase(Locale.ROOT));
 			}
 		}
-		return (dependsOnTiming(words) || exceedsLongDouble(words)) ? command(templates) : words;
+		boolean incomparable = dependsOnTiming(words) || exceedsLongDouble(words) || mixesLexScores(words);
+		return incomparable ? command(templates) : words;
 	}
 
 	// Damage can leave a time so short that the two servers would see it pass differently
@@ -94,6 +95,11 @@ final class CommandGenerator {
 	// Redis rounds these sums to 64 bits, and the embedded server does not
 	private static boolean exceedsLongDouble(List<String> words) {
 		return words.get(0).endsWith("BYFLOAT") && words.stream().anyMatch((word) -> word.length() > 18);
+	}
+
+	// Redis leaves a range by name unspecified once the scores differ
+	private static boolean mixesLexScores(List<String> words) {
+		return String.join(" ", words).matches("(?i)ZADD lex (?!(0 \\S* ?)+$).*");
 	}
 
 	private List<String> expand(List<String> template) {

@@ -180,7 +180,7 @@ public final class StreamValue implements Value {
 			trimWithin(node, trim);
 			// Redis keeps a node that MINID empties if a deleted entry in it lies past
 			// the ID
-			if (node.entries().isEmpty() && (whole || trim.policy() != ReferencePolicy.KEEPREF)) {
+			if (node.entries().isEmpty() && whole) {
 				iterator.remove();
 			}
 			// Redis stops at a partial node, even if ACKED left the stream too long
