@@ -23,27 +23,27 @@ public final class Fields {
 	public static final String CONTENT_TYPE = "sluice-content-type";
 
 	/** An identity that outlasts resends, written by the outbox and by forwarding. */
-	public static final String MESSAGE_ID = "sluice-message-id";
+	public static final String MESSAGE_ID = StreamHeaders.MESSAGE_ID;
 
 	/**
 	 * Opens the trailer of a dead letter or a redriven entry: all before its last
 	 * occurrence is the original.
 	 */
-	public static final String ORIGIN_ID = "sluice-origin-id";
+	public static final String ORIGIN_ID = StreamHeaders.ORIGIN_ID;
 
 	/** The key (of the partition, if any) that a dead letter came from. */
-	public static final String ORIGIN_STREAM = "sluice-origin-stream";
+	public static final String ORIGIN_STREAM = StreamHeaders.ORIGIN_STREAM;
 
-	public static final String ORIGIN_GROUP = "sluice-origin-group";
+	public static final String ORIGIN_GROUP = StreamHeaders.ORIGIN_GROUP;
 
-	public static final String ORIGIN_ATTEMPTS = "sluice-origin-attempts";
+	public static final String ORIGIN_ATTEMPTS = StreamHeaders.ORIGIN_ATTEMPTS;
 
 	/** When the entry was dead-lettered, in milliseconds of the server's clock. */
-	public static final String FAILED_AT = "sluice-failed-at";
+	public static final String FAILED_AT = StreamHeaders.FAILED_AT;
 
-	public static final String CAUSE = "sluice-cause";
+	public static final String CAUSE = StreamHeaders.CAUSE;
 
-	public static final String STACK_TRACE = "sluice-stack-trace";
+	public static final String STACK_TRACE = StreamHeaders.STACK_TRACE;
 
 	/**
 	 * The place in its key's queue that a dead letter or a redriven entry still occupies.
