@@ -35,7 +35,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * <li>{@code @ServerTest(also = { CLUSTER, SENTINEL })} adds runs on those topologies,
  * and {@link RealServerTest} leaves out the embedded server.</li>
  * <li>{@code -Dsluice.test.topologies=cluster,sentinel} adds them to every test, and
- * {@code -Dsluice.test.only=valkey} keeps the runs whose name contains that text.</li>
+ * {@code -Dsluice.test.only=valkey,cluster} keeps the runs whose name contains one of
+ * those words.</li>
  * </ul>
  */
 @Target(ElementType.METHOD)

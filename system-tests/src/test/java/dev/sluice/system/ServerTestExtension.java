@@ -51,11 +51,11 @@ final class ServerTestExtension implements TestTemplateInvocationContextProvider
 				topologies.add(Topology.valueOf(name.toUpperCase(Locale.ROOT)));
 			}
 		}
-		String only = System.getProperty("sluice.test.only", "").toLowerCase(Locale.ROOT);
+		List<String> only = List.of(System.getProperty("sluice.test.only", "").toLowerCase(Locale.ROOT).split(","));
 		return servers.all()
 			.filter((server) -> topologies.contains(server.topology()))
 			.filter((server) -> real == null || !server.isEmbedded())
-			.filter((server) -> server.name().toLowerCase(Locale.ROOT).contains(only))
+			.filter((server) -> only.stream().anyMatch(server.name().toLowerCase(Locale.ROOT)::contains))
 			.map(Run::new);
 	}
 

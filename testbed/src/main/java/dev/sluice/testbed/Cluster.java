@@ -6,7 +6,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Three primaries with a replica each, which give a silent node up after two seconds. Its
+ * Three primaries with a replica each. They wait a minute for a silent node, so that a
+ * busy machine causes no failover, and two seconds once a test has asked for one. Its
  * methods pass over nodes that have ended, but wait for one that is paused.
  */
 public final class Cluster implements AutoCloseable {
@@ -14,6 +15,8 @@ public final class Cluster implements AutoCloseable {
 	private static final int SHARDS = 3;
 
 	private static final int SLOTS = 16384;
+
+	private static final Duration BRIEF = Duration.ofSeconds(2);
 
 	private static final Duration FAILOVER_LAPSE = Duration.ofSeconds(6);
 
@@ -25,9 +28,10 @@ public final class Cluster implements AutoCloseable {
 		this.fleet = fleet;
 		// Nodes do not list a replica until something has been replicated, hence the
 		// pings
-		this.nodes = Stream.generate(() -> fleet.startServer("--cluster-enabled", "yes", "--cluster-node-timeout",
-				"2000", "--cluster-replica-validity-factor", "0", "--cluster-allow-replica-migration", "no",
-				"--repl-ping-replica-period", "1"))
+		this.nodes = Stream
+			.generate(() -> fleet.startServer("--cluster-enabled", "yes", "--cluster-node-timeout",
+					Long.toString(BRIEF.toMillis()), "--cluster-replica-validity-factor", "0",
+					"--cluster-allow-replica-migration", "no", "--repl-ping-replica-period", "1"))
 			.limit(2 * SHARDS)
 			.toList();
 		assignSlots();
@@ -35,6 +39,11 @@ public final class Cluster implements AutoCloseable {
 		attachReplicas();
 		Wait.until("the cluster is up", () -> this.nodes.stream().allMatch(Cluster::isUp));
 		this.nodes.subList(SHARDS, 2 * SHARDS).forEach(this::awaitListed);
+		giveUpAfter(Wait.CEILING);
+	}
+
+	private void giveUpAfter(Duration silence) {
+		livingNodes().forEach((node) -> node.call("CONFIG", "SET", "cluster-node-timeout", silence.toMillis()));
 	}
 
 	private void assignSlots() {
@@ -156,6 +165,7 @@ public final class Cluster implements AutoCloseable {
 	 * @return the new primary
 	 */
 	public ServerProcess failOver(String key) {
+		giveUpAfter(BRIEF);
 		ServerProcess successor = replicaOf(key);
 		// A request lapses if votes are withheld, as they are soon after an election
 		Wait.until(successor + " is elected", () -> {
@@ -170,6 +180,7 @@ public final class Cluster implements AutoCloseable {
 	 * @return the killed node, which rejoins as a replica when it is restarted
 	 */
 	public ServerProcess killPrimaryOf(String key) {
+		giveUpAfter(BRIEF);
 		ServerProcess successor = replicaOf(key);
 		ServerProcess victim = primaryOf(key);
 		victim.kill();

@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 import dev.sluice.testbed.ServerProcess.Launch;
 
 /**
- * A primary, a replica and three sentinels, which give a silent primary up after two
- * seconds.
+ * A primary, a replica and three sentinels. They wait a minute for a silent primary, so
+ * that a busy machine causes no failover, and two seconds once a test has killed one.
  */
 public final class SentinelGroup implements AutoCloseable {
 
@@ -30,7 +30,7 @@ public final class SentinelGroup implements AutoCloseable {
 		this.servers = List.of(primary, replica);
 		String config = String.join("\n",
 				"sentinel monitor " + NAME + " " + primary.host() + " " + primary.port() + " 2",
-				"sentinel down-after-milliseconds " + NAME + " 2000", "sentinel failover-timeout " + NAME + " 4000\n");
+				"sentinel down-after-milliseconds " + NAME + " 60000", "sentinel failover-timeout " + NAME + " 4000\n");
 		Launch launch = new Launch(config, (port) -> List.of("--sentinel"), "+monitor");
 		this.sentinels = Stream.generate(() -> fleet.start(launch)).limit(3).toList();
 		Wait.until("the sentinels know each other and the replica", () -> this.sentinels.stream()
@@ -78,6 +78,8 @@ public final class SentinelGroup implements AutoCloseable {
 	public ServerProcess killPrimary() {
 		ServerProcess successor = awaitReplica();
 		ServerProcess victim = primary();
+		livingSentinels()
+			.forEach((sentinel) -> sentinel.call("SENTINEL", "SET", NAME, "down-after-milliseconds", 2000));
 		victim.kill();
 		awaitPrimary(successor);
 		return victim;

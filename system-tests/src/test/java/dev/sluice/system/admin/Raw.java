@@ -25,7 +25,10 @@ record Raw(TestServer server, String key) {
 
 	/** Appends the entries {@code millis-from} to {@code millis-to}. */
 	Raw fill(Object millis, int from, int to) {
-		this.server.call("EVAL", FILL, 1, this.key, millis, from, to);
+		// One script for all could keep a primary silent for long enough to be replaced
+		for (int first = from; first <= to; first += 5000) {
+			this.server.call("EVAL", FILL, 1, this.key, millis, first, Math.min(to, first + 4999));
+		}
 		return this;
 	}
 

@@ -249,7 +249,8 @@ class RetentionTests {
 
 	@RealServerTest
 	void anEvictionPolicyGetsOneWarning(TestServer server, Logs logs) {
-		server.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+		server.callEach("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+		server.<AutoCloseable>closeAfterTest(() -> server.callEach("CONFIG", "SET", "maxmemory-policy", "noeviction"));
 		FastRetention.start(server, ORDERS + "max-length=10").awaitPasses(2);
 		assertThat(logs.warnings()).singleElement().asString().contains("allkeys-lru", "whole streams", "noeviction");
 	}

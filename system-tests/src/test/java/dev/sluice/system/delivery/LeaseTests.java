@@ -154,7 +154,7 @@ class LeaseTests {
 		Billing billing = new Billing();
 		App app = server.app(billing).properties("sluice.listener.claim.lease=400ms").start();
 		eventually(() -> assertThat(orders.consumers()).containsExactly(Orders.listener(app).consumerName()));
-		assertThat(billing.succeeded()).containsAll(Orders.numbers(50));
+		eventually(() -> assertThat(billing.succeeded()).containsAll(Orders.numbers(50)));
 		app.close();
 		assertThat(orders.consumers()).isEmpty();
 	}
