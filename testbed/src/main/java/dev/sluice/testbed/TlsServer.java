@@ -2,6 +2,9 @@ package dev.sluice.testbed;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+
+import dev.sluice.testbed.ServerProcess.Launch;
 
 /**
  * A server that speaks only TLS and asks for a password, but for no client certificate.
@@ -11,14 +14,37 @@ public final class TlsServer implements AutoCloseable {
 	/** The password of the default user. */
 	public static final String PASSWORD = "testbed-password";
 
+	/** The password of a sentinel from {@link #startSentinel()}. */
+	public static final String SENTINEL_PASSWORD = "sentinel-password";
+
 	private static final SelfSignedCertificate CERTIFICATE = new SelfSignedCertificate();
+
+	private final Fleet fleet;
 
 	private final ServerProcess process;
 
 	TlsServer(Fleet fleet) {
-		this.process = fleet.startServer((port) -> List.of("--port", "0", "--tls-port", Integer.toString(port),
-				"--tls-cert-file", CERTIFICATE.certificateFile().toString(), "--tls-key-file",
-				CERTIFICATE.keyFile().toString(), "--tls-auth-clients", "no", "--requirepass", PASSWORD));
+		this.fleet = fleet;
+		this.process = fleet.startServer((port) -> arguments(port, "--requirepass", PASSWORD));
+	}
+
+	private static List<String> arguments(int port, String... further) {
+		String certificate = CERTIFICATE.certificateFile().toString();
+		return Stream
+			.concat(Stream.of("--port", "0", "--tls-port", Integer.toString(port), "--tls-cert-file", certificate,
+					"--tls-ca-cert-file", certificate, "--tls-key-file", CERTIFICATE.keyFile().toString(),
+					"--tls-auth-clients", "no", "--tls-replication", "yes", "--tls-cluster", "yes"), Stream.of(further))
+			.toList();
+	}
+
+	/**
+	 * Starts a sentinel that knows this server as {@link SentinelGroup#NAME}, speaks only
+	 * TLS, and ends with it.
+	 */
+	public ServerProcess startSentinel() {
+		String config = String.join("\n", "sentinel monitor " + SentinelGroup.NAME + " " + host() + " " + port() + " 1",
+				"sentinel auth-pass " + SentinelGroup.NAME + " " + PASSWORD, "requirepass " + SENTINEL_PASSWORD + "\n");
+		return this.fleet.start(new Launch(config, (port) -> arguments(port, "--sentinel"), "+monitor"));
 	}
 
 	public String host() {
@@ -55,7 +81,7 @@ public final class TlsServer implements AutoCloseable {
 
 	@Override
 	public void close() {
-		this.process.close();
+		this.fleet.close();
 	}
 
 }

@@ -20,6 +20,7 @@ import dev.sluice.system.AppBuilder;
 import dev.sluice.system.Logs;
 import dev.sluice.system.RealServerTest;
 import dev.sluice.system.TestServer;
+import dev.sluice.system.Topology;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -36,7 +37,7 @@ class AclTests {
 
 	private final MeterRegistry meters = new SimpleMeterRegistry();
 
-	@RealServerTest
+	@RealServerTest({ Topology.STANDALONE, Topology.CLUSTER, Topology.SENTINEL })
 	void everythingWorksWithTheDocumentedRule(TestServer server) {
 		exercise(server, "sluice.streams.orders.partitions=2", "sluice.listeners.orders-billing.ordering=key");
 	}
@@ -85,6 +86,10 @@ class AclTests {
 			assertThat(reviewed).containsExactlyInAnyOrder("bad one", "bad two");
 		});
 
+		if (server.topology() == Topology.CLUSTER) {
+			server.migrateSlotOf("orders:sluice-p0",
+					() -> await().atMost(PATIENCE).until(() -> server.errors("ASK") > 0));
+		}
 		shop.mended = true;
 		List<DeadLetter> letters = admin.deadLetters("orders", "billing", EntryRange.all()).toList();
 		assertThat(admin.deleteDeadLetter("orders", "billing", letters.get(0).address())).isTrue();
@@ -110,7 +115,9 @@ class AclTests {
 	}
 
 	private AppBuilder app(TestServer server, String... furtherRules) {
-		server.call(Stream.concat(OperationsPage.aclCommand().stream(), Stream.of(furtherRules)).toArray());
+		server.callEach("ACL", "LOG", "RESET");
+		server.callEach(Stream.concat(OperationsPage.aclCommand().stream(), Stream.of(furtherRules)).toArray());
+		server.<AutoCloseable>closeAfterTest(() -> server.callEach("ACL", "DELUSER", "sluice"));
 		return server.app(Shop.class, this.meters)
 			.properties("spring.data.redis.username=sluice", "spring.data.redis.password=secret",
 					"sluice.metrics.sample-interval=100ms");
@@ -118,7 +125,7 @@ class AclTests {
 
 	/** The server's own record, which has the refusals that nothing else would show. */
 	private static List<String> denied(TestServer server) {
-		return server.callList("ACL", "LOG", "128").stream().map((entry) -> {
+		return server.callEach("ACL", "LOG", "128").stream().flatMap((log) -> ((List<?>) log).stream()).map((entry) -> {
 			List<?> fields = (List<?>) entry;
 			return String.valueOf(fields.get(fields.indexOf("object") + 1));
 		}).toList();

@@ -1,7 +1,10 @@
 package dev.sluice.system.topology;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import dev.sluice.SendException;
 import dev.sluice.SendOptions;
@@ -12,7 +15,9 @@ import dev.sluice.system.RealServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
 import dev.sluice.testbed.RespClient;
+import dev.sluice.testbed.SentinelGroup;
 import dev.sluice.testbed.ServerBinary;
+import dev.sluice.testbed.ServerProcess;
 import dev.sluice.testbed.TlsServer;
 import dev.sluice.testbed.Topologies;
 import io.lettuce.core.RedisCredentials;
@@ -61,6 +66,39 @@ class ConnectionSettingsTests {
 			.noneMatch((line) -> line.contains("wrong-password") || line.contains(TlsServer.PASSWORD));
 	}
 
+	@RealServerTest(Topology.CLUSTER)
+	void tlsAndThePasswordHoldForANodeThatWasNotListed(TestServer server) {
+		TlsServer listed = tls(server, "--cluster-enabled", "yes");
+		TlsServer other = tls(server, "--cluster-enabled", "yes");
+		List<RespClient> nodes = Stream.of(listed, other).map((node) -> server.closeAfterTest(node.connect())).toList();
+		for (int i = 0; i < 2; i++) {
+			Stream<Integer> slots = IntStream.range(i * 8192, (i + 1) * 8192).boxed();
+			nodes.get(i).call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray());
+		}
+		nodes.get(0).call("CLUSTER", "MEET", other.host(), other.port());
+		eventually()
+			.until(() -> nodes.stream().allMatch((node) -> node.callString("CLUSTER", "INFO").contains("state:ok")));
+		Traffic
+			.start(server,
+					overTls(server, listed, TlsServer.PASSWORD)
+						.properties("spring.data.redis.cluster.nodes=" + listed.process().address()))
+			.assertUndisturbed();
+		assertThat(nodes).allMatch((node) -> node.callLong("DBSIZE") > 0);
+	}
+
+	@RealServerTest(Topology.SENTINEL)
+	void aSentinelIsAskedOverTlsAndWithItsOwnPassword(TestServer server) {
+		TlsServer primary = tls(server);
+		ServerProcess sentinel = primary.startSentinel();
+		Traffic.start(server,
+				overTls(server, primary, TlsServer.PASSWORD).properties(
+						"spring.data.redis.sentinel.master=" + SentinelGroup.NAME,
+						"spring.data.redis.sentinel.nodes=" + sentinel.address(),
+						"spring.data.redis.sentinel.password=" + TlsServer.SENTINEL_PASSWORD))
+			.assertUndisturbed();
+		assertThat(server.closeAfterTest(primary.connect()).callLong("XLEN", "payments")).isPositive();
+	}
+
 	@RealServerTest({ Topology.STANDALONE, Topology.CLUSTER, Topology.SENTINEL })
 	void credentialsAreAskedForAtEachConnect(TestServer server) {
 		server.callEach("ACL", "SETUSER", "app", "on", ">first", "~*", "+@all");
@@ -74,6 +112,10 @@ class ConnectionSettingsTests {
 		vault.password.set("second");
 		traffic.awaitProgress();
 		traffic.assertNothingLostDoubledOrReordered();
+	}
+
+	private static TlsServer tls(TestServer server, String... arguments) {
+		return server.closeAfterTest(Topologies.tls(ServerBinary.first().orElseThrow(), arguments));
 	}
 
 	private static AppBuilder overTls(TestServer server, TlsServer tls, String password) {
