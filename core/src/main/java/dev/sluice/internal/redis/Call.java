@@ -45,7 +45,9 @@ final class Call<T> {
 	void refuse(Socket socket, String error) {
 		if (this.tracker == null || !this.tracker.redirected(error)) {
 			this.answeredOn = socket;
-			fail(new RedisFailure(RedisFailure.Kind.REFUSED, error, null));
+			String advice = (this.tracker == null && error.startsWith("MOVED "))
+					? " (the server is part of a cluster: name it in spring.data.redis.cluster.nodes)" : "";
+			fail(new RedisFailure(RedisFailure.Kind.REFUSED, error + advice, null));
 		}
 	}
 
