@@ -12,5 +12,7 @@ if token == '0' then
   -- Starting from the time keeps tokens rising even if the key is lost
   token = math.max(time, (tonumber(current[3]) or 0) + 1)
 end
+-- A server that is out of memory refuses only a script's first write, and this one it allows. It must still be drained.
+redis.call('HDEL', owner, 'until')
 redis.call('HSET', owner, 'owner', me, 'until', time + lease, 'token', token)
 return tonumber(token)

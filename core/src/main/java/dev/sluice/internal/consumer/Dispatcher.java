@@ -56,6 +56,9 @@ final class Dispatcher {
 
 	private boolean closed;
 
+	/** Whether the last attempt to start a worker failed. */
+	private volatile boolean shortOfThreads;
+
 	private volatile int lowWater;
 
 	Dispatcher(RunContext context, Consumer<Dispatcher> startWorker) {
@@ -78,7 +81,7 @@ final class Dispatcher {
 	}
 
 	void flush() {
-		if (!this.offered.isEmpty()) {
+		if (!this.offered.isEmpty() || this.shortOfThreads) {
 			change(() -> this.ready.addAll(this.offered));
 			this.offered.clear();
 		}
@@ -232,8 +235,20 @@ final class Dispatcher {
 			this.changed.signal();
 		}
 		else if (this.workers < this.slots.length) {
+			addWorker();
+		}
+	}
+
+	/** Does not throw, since its callers are in the middle of handing entries on. */
+	private void addWorker() {
+		try {
 			this.startWorker.accept(this);
 			this.workers++;
+			this.shortOfThreads = false;
+		}
+		catch (RuntimeException | OutOfMemoryError ex) {
+			this.shortOfThreads = true;
+			this.context.log.warn(ListenerLog.Topic.DEFECT, "could not start a thread, and will try again", ex);
 		}
 	}
 

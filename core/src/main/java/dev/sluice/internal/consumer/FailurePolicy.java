@@ -61,8 +61,27 @@ final class FailurePolicy {
 				? FailureOutcome.retryAfter(delay(delivery.attempt())) : exhausted();
 		FailureOutcome decided = consultErrorHandler(new Failure(this.settings.id(), delivery, failure, proposed));
 		Duration delay = decided.retryDelay();
-		return (delay != null && this.settings.tracked()) ? new Outcome.Retry(delay, failure)
-				: end(decided, failure.toString(), failure);
+		Throwable cause = printable(failure);
+		return (delay != null && this.settings.tracked()) ? new Outcome.Retry(delay, cause)
+				: end(decided, cause.toString(), cause);
+	}
+
+	/**
+	 * Stands in for an exception whose own {@code getMessage()} throws, which would
+	 * otherwise do so wherever it is logged or recorded.
+	 */
+	@SuppressWarnings("ReturnValueIgnored")
+	private static Throwable printable(Throwable failure) {
+		try {
+			causes(failure).forEach(Throwable::toString);
+			return failure;
+		}
+		catch (RuntimeException | StackOverflowError ex) {
+			Throwable standIn = new IllegalStateException(
+					failure.getClass().getName() + ", whose message fails with " + ex.getClass().getName());
+			standIn.setStackTrace(failure.getStackTrace());
+			return standIn;
+		}
 	}
 
 	Outcome afterNack(Delivery delivery, @Nullable Duration delay) {

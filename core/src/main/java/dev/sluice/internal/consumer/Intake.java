@@ -26,6 +26,9 @@ final class Intake {
 
 	private static final int MAX_FETCH = 200;
 
+	/** Room for the fields that a redrive adds to an entry. */
+	private static final int REDRIVE_BYTES = 256;
+
 	private static final byte[] ORIGIN_ID = Fields.ORIGIN_ID.getBytes(StandardCharsets.UTF_8);
 
 	private final Deque<HeldEntry> queue = new ArrayDeque<>();
@@ -118,7 +121,7 @@ final class Intake {
 
 	private void fill(HeldEntry entry, ReadEntry read) {
 		entry.size = read.size();
-		if (read.size() > this.partition.maxEntryBytes) {
+		if (read.size() - (entry.ref.redriven() ? REDRIVE_BYTES : 0) > this.partition.maxEntryBytes) {
 			entry.reject("The entry has " + read.size() + " bytes, and max-entry-size allows "
 					+ this.partition.maxEntryBytes);
 			return;
@@ -175,6 +178,16 @@ final class Intake {
 	}
 
 	void poll() {
+		passOn();
+		if (!this.queue.isEmpty() && this.fetch.ready()) {
+			long allowance = this.prefetch.fetchAllowance();
+			if (allowance > 0) {
+				fetch(allowance);
+			}
+		}
+	}
+
+	private void passOn() {
 		while (!this.queue.isEmpty() && (this.queue.element().hasBody() || this.queue.element().isDecided())) {
 			HeldEntry entry = this.queue.remove();
 			this.prefetch.inIntake--;
@@ -185,24 +198,27 @@ final class Intake {
 				pass(entry);
 			}
 		}
-		if (!this.queue.isEmpty() && this.prefetch.hasBytesLeft() && this.fetch.ready()) {
-			fetch();
-		}
 	}
 
-	private void fetch() {
-		long allowance = this.prefetch.allowance();
+	private void fetch(long allowance) {
 		List<HeldEntry> wanted = this.queue.stream()
 			.filter((entry) -> !entry.hasBody() && !entry.isDecided())
 			.limit(Math.min(MAX_FETCH, this.prefetch.entriesIn(allowance)))
 			.toList();
 		List<EntryRef> refs = wanted.stream().map((entry) -> entry.ref).toList();
+		this.prefetch.fetching += allowance;
 		this.fetch.send(this.commands.fetch(this.partition.scope.keys(), refs, new ByteAllowance(allowance),
-				this.partition.maxEntryBytes), (bodies) -> {
+				this.partition.maxEntryBytes + REDRIVE_BYTES), (bodies) -> {
+					this.prefetch.fetching -= allowance;
 					for (int i = 0; i < wanted.size(); i++) {
 						fetched(wanted.get(i), bodies.get(i));
 					}
-				}, (failure) -> this.context.log.refused("fetch entries of '" + this.partition.key() + "'", failure));
+					// At once, so that their bytes count before another partition fetches
+					passOn();
+				}, (failure) -> {
+					this.prefetch.fetching -= allowance;
+					this.context.log.refused("fetch entries of '" + this.partition.key() + "'", failure);
+				});
 	}
 
 	private void fetched(HeldEntry entry, Optional<ReadEntry> body) {

@@ -174,7 +174,7 @@ final class KeyLanes implements Sequencer {
 			parked(lane, entries, parked.kept());
 		}, (failure) -> {
 			this.context.log.refused("park entries of '" + this.partition.key() + "' behind a retry", failure);
-			if (this.context.stopping) {
+			if (!this.partition.accepting) {
 				parked(lane, entries, null);
 				return;
 			}

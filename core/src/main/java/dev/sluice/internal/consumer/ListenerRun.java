@@ -64,7 +64,7 @@ final class ListenerRun {
 		this.watch = new HandlerWatch(context, this.dispatcher, workers);
 		this.subscriptions = context.settings.streams()
 			.stream()
-			.map((stream) -> new Subscription(context, stream, engine.streams.get(stream), engine.layouts,
+			.map((stream) -> new Subscription(context, stream, engine.streams.get(stream), engine.layouts, positions,
 					this::consume))
 			.toList();
 	}

@@ -1,5 +1,7 @@
 package dev.sluice.internal.consumer;
 
+import java.util.concurrent.TimeUnit;
+
 import dev.sluice.internal.spi.ListenerMonitor.Result;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +32,9 @@ final class OutcomeReport {
 		else if (outcome instanceof Outcome.Retry retry) {
 			count(entry, Result.RETRIED);
 			if (retry.cause() != null) {
-				this.context.log.warn(
-						ListenerLog.Topic.RETRY, "failed on attempt " + entry.attempt() + " at " + entry
-								+ ", and retries it in " + retry.delay().toMillis() + " ms" + kind(retry.cause()),
+				this.context.log.warn(ListenerLog.Topic.RETRY,
+						"failed on attempt " + entry.attempt() + " at " + entry + ", and retries it in "
+								+ TimeUnit.MILLISECONDS.convert(retry.delay()) + " ms" + kind(retry.cause()),
 						loggable(retry.cause()));
 			}
 		}

@@ -36,6 +36,9 @@ final class Prefetch {
 	/** Room that sweeps in flight may fill. */
 	int claiming;
 
+	/** Bytes that fetches in flight may bring. */
+	long fetching;
+
 	private int held;
 
 	private long bytes;
@@ -84,7 +87,7 @@ final class Prefetch {
 		return (int) Math.min(wanted, (double) Math.min(this.handled, this.maxWaiting));
 	}
 
-	boolean hasBytesLeft() {
+	private boolean hasBytesLeft() {
 		return this.bytes < this.context.settings.limits().maxPrefetchBytes();
 	}
 
@@ -94,6 +97,18 @@ final class Prefetch {
 	 */
 	long allowance() {
 		return Math.max(0, this.context.settings.limits().maxPrefetchBytes() - this.bytes) / 2;
+	}
+
+	/**
+	 * Returns the bytes that one more fetch may bring, or 0 if it has to wait. Partitions
+	 * fetch side by side, so each takes half of what the others have left.
+	 */
+	long fetchAllowance() {
+		long share = allowance() - this.fetching / 2;
+		if (this.fetching > 0) {
+			return (share >= this.bytesPerEntry) ? share : 0;
+		}
+		return hasBytesLeft() ? Math.max(share, (long) this.bytesPerEntry + 1) : 0;
 	}
 
 	long entriesIn(long allowance) {

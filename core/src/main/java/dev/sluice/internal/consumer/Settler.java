@@ -183,9 +183,9 @@ final class Settler {
 		String action = (outcome instanceof Outcome.DeadLetter) ? "dead-letter "
 				: (outcome instanceof Outcome.Forward) ? "forward " : "settle ";
 		this.context.log.refused(action + entry + ", which stays pending", failure);
-		if (this.context.stopping && (outcome == Outcome.Plain.GIVE_BACK || RedisFailure.isRefusal(failure))) {
-			// Not worth delaying the stop: its lease runs out, and another instance takes
-			// it
+		if (!this.partition.accepting && (outcome == Outcome.Plain.GIVE_BACK || RedisFailure.isRefusal(failure))) {
+			// Not worth delaying a stop or a hand-over: it stays pending for the next
+			// owner
 			forget(entry);
 			return;
 		}

@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 
 import dev.sluice.StreamPosition;
 import dev.sluice.internal.redis.Capabilities;
+import dev.sluice.internal.redis.ClaimCommands;
 import dev.sluice.internal.redis.ConsumerScope;
 import dev.sluice.internal.redis.GroupKeys;
 import dev.sluice.internal.redis.StreamLayout;
@@ -39,6 +41,8 @@ final class Subscription {
 
 	private final StreamLayouts layouts;
 
+	private final Positions positions;
+
 	private final BiFunction<Partition, StreamPosition, PartitionConsumer> consumerFactory;
 
 	private final @Nullable Membership membership;
@@ -49,12 +53,13 @@ final class Subscription {
 
 	private boolean warnedOfPlainKey;
 
-	Subscription(RunContext context, String stream, StreamSettings settings, StreamLayouts layouts,
+	Subscription(RunContext context, String stream, StreamSettings settings, StreamLayouts layouts, Positions positions,
 			BiFunction<Partition, StreamPosition, PartitionConsumer> consumerFactory) {
 		this.context = context;
 		this.stream = stream;
 		this.settings = settings;
 		this.layouts = layouts;
+		this.positions = positions;
 		this.consumerFactory = consumerFactory;
 		this.membership = context.settings.ordered() ? new Membership(context, source(stream)) : null;
 		this.request = new Request(context.loop);
@@ -62,9 +67,13 @@ final class Subscription {
 
 	void poll() {
 		if (!this.context.stopping && this.request.ready()) {
+			boolean fromLatest = this.consumers.isEmpty() && this.context.settings.group() != null
+					&& this.context.settings.startFrom().afterId() == null;
 			this.request.send(
 					this.context.redis.capabilities(this.stream)
-						.thenCompose((known) -> this.layouts.record(this.stream)),
+						.thenCompose((known) -> this.layouts.record(this.stream))
+						.thenCompose((layout) -> (fromLatest && layout.partitioned()) ? placeGroup(layout)
+								: CompletableFuture.completedFuture(layout)),
 					this::found, (failure) -> this.context.health.failed(this, "reach '" + this.stream + "'", failure));
 		}
 		if (this.membership != null && !this.consumers.isEmpty()) {
@@ -86,6 +95,23 @@ final class Subscription {
 				&& (this.membership == null || this.consumers.isEmpty() || this.membership.hasLeft());
 	}
 
+	/**
+	 * Makes a group that starts from the latest entry on the partitions, before it is
+	 * made on the plain key. So if the plain key has it, a partition without it is newer
+	 * than the group, and none of its entries is history. Runs on any thread.
+	 */
+	private CompletableFuture<StreamLayout> placeGroup(StreamLayout layout) {
+		ClaimCommands commands = new ClaimCommands(this.context.redis);
+		return commands.hasGroup(keys(this.stream))
+			.thenApply((older) -> older ? StreamPosition.earliest() : StreamPosition.latest())
+			.thenCompose((start) -> CompletableFuture.allOf(layout.partitions()
+				.stream()
+				.filter((key) -> this.positions.get(source(key)) == null)
+				.map((key) -> commands.join(keys(key), start, false))
+				.toArray(CompletableFuture<?>[]::new)))
+			.thenApply((done) -> layout);
+	}
+
 	private void found(StreamLayout layout) {
 		this.context.health.ok(this);
 		this.request.pause(REFRESH_INTERVAL);
@@ -102,11 +128,14 @@ final class Subscription {
 
 	private Partition partition(String key, int index) {
 		boolean deadLetters = this.context.settings.deadLettersOf() != null;
-		GroupKeys keys = GroupKeys.of(source(key), Objects.requireNonNullElse(this.context.settings.group(), ""));
-		ConsumerScope scope = new ConsumerScope(keys, this.context.consumer, 0,
+		ConsumerScope scope = new ConsumerScope(keys(key), this.context.consumer, 0,
 				this.settings.deleteAfterAck() && !deadLetters, new Capabilities(Set.of()));
 		return new Partition(this.stream, index, this.settings.maxEntryBytes() + (deadLetters ? TRAILER_BYTES : 0),
 				scope);
+	}
+
+	private GroupKeys keys(String key) {
+		return GroupKeys.of(source(key), Objects.requireNonNullElse(this.context.settings.group(), ""));
 	}
 
 	private String source(String key) {

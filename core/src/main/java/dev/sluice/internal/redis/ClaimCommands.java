@@ -44,6 +44,13 @@ public final class ClaimCommands {
 			.thenApply((reply) -> new Joined(reply.get(0).number() == 1, reply.get(1).id(), reply.get(2).number()));
 	}
 
+	public CompletableFuture<Boolean> hasGroup(GroupKeys keys) {
+		return this.redis.send(Command.of("XPENDING").key(keys.stream()).arg(keys.group()))
+			.thenApply((summary) -> true)
+			.exceptionallyCompose((failure) -> RedisFailure.is(failure, "NOGROUP")
+					? CompletableFuture.completedFuture(false) : CompletableFuture.failedFuture(failure));
+	}
+
 	/**
 	 * Takes due retries, and what the policy allows of abandoned entries up to an ID. A
 	 * limit of 0 is a heartbeat.

@@ -3,6 +3,7 @@ package dev.sluice.internal.redis;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 import dev.sluice.EntryId;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,11 @@ public final class SettleCommands {
 	 * than 8,000 values.
 	 */
 	public static final int MAX_FIELDS = 3900;
+
+	/**
+	 * A thousand years stand for any longer delay, and Lua's numbers hold them exactly.
+	 */
+	private static final long MAX_DELAY_MILLIS = TimeUnit.DAYS.toMillis(365_000);
 
 	private static final Script ACK_AND_DELETE = ConsumerScope.script("ack-and-delete");
 
@@ -79,7 +85,8 @@ public final class SettleCommands {
 
 	public CompletableFuture<Settled> retry(ConsumerScope scope, EntryRef ref, @Nullable QueuePlace place, long count,
 			Duration delay) {
-		return settle(call(scope, RETRY, ref, place).arg(count).arg(delay.toMillis()));
+		long millis = Math.min(TimeUnit.MILLISECONDS.convert(delay), MAX_DELAY_MILLIS);
+		return settle(call(scope, RETRY, ref, place).arg(count).arg(millis));
 	}
 
 	/** Hands an entry back to the group, after a failed attempt or with none made. */

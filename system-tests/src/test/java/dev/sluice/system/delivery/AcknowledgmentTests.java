@@ -2,6 +2,7 @@ package dev.sluice.system.delivery;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -66,6 +67,19 @@ class AcknowledgmentTests {
 		this.manual.next(2).nack();
 		assertThat(Duration.between(nacked, this.manual.runs.get(1).at())).isGreaterThan(Duration.ofMillis(298));
 		eventually(() -> assertThat(orders.deadPayloads()).containsExactly("1"));
+	}
+
+	@ServerTest
+	void aNackForEverWaitsOnTheServerLikeAnyOther(TestServer server, Logs logs) {
+		Orders orders = new Orders(server);
+		orders.add("1", "2");
+		server.app(this.manual).properties("sluice.listener.max-unacknowledged=1").start();
+		this.manual.next(1).nack(ChronoUnit.FOREVER.getDuration());
+		this.manual.next(1).nack(Duration.ofMillis(1));
+		this.manual.next(2).ack();
+		eventually(() -> assertThat(orders.pending()).isOne());
+		assertThat(orders.waitingRetries()).isOne();
+		assertThat(logs.warnings()).isEmpty();
 	}
 
 	@ServerTest

@@ -179,6 +179,18 @@ class OrderingTests {
 	}
 
 	@ServerTest
+	void aServerOutOfMemoryIsStillDrainedInOrder(TestServer server) {
+		Orders orders = new Orders(server);
+		orders.addKeyed("a1", "a2");
+		server.call("XGROUP", "CREATE", "orders", "billing", "0");
+		server.call("CONFIG", "SET", "maxmemory", "1");
+		Billing billing = new Billing();
+		server.app(billing).properties(ORDERED).start();
+		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1", "a2"));
+		eventually(() -> assertThat(orders.pending()).isZero());
+	}
+
+	@ServerTest
 	void theKeyCanComeFromAFieldOfForeignEntries(TestServer server) {
 		server.add("orders", "payload", "a1", "customer", "a");
 		server.add("orders", "payload", "a2", "customer", "a");

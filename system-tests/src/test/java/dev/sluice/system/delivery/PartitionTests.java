@@ -117,6 +117,66 @@ class PartitionTests {
 		eventually(() -> assertThat(billing.succeeded()).containsExactlyInAnyOrderElementsOf(Orders.numbers(12)));
 	}
 
+	@ServerTest(also = Topology.CLUSTER)
+	void aGroupFromLatestMissesNothingInPartitionsThatWereMadeWhileItWasAway(TestServer server) {
+		Billing billing = new Billing();
+		AppBuilder instance = server.app(billing).properties("sluice.listener.start-from=latest");
+		instance.start().close();
+		server.app().properties(SIX).start().bean(StreamTemplate.class).sendAll("orders", Orders.numbers(12));
+		instance.start();
+		eventually(() -> assertThat(billing.succeeded()).containsExactlyInAnyOrderElementsOf(Orders.numbers(12)));
+	}
+
+	@ServerTest
+	void aNewGroupFromLatestSkipsTheHistoryOfEveryPartition(TestServer server) {
+		StreamTemplate streams = server.app().properties(SIX).start().bean(StreamTemplate.class);
+		streams.sendAll("orders", Orders.numbers(12), (number) -> SendOptions.defaults().withKey(number));
+		Billing billing = new Billing();
+		server.app(billing).properties("sluice.listener.start-from=latest").start();
+		streams.send("orders", "new");
+		throughout(100, () -> assertThat(billing.started()).containsExactly("new"));
+	}
+
+	@ServerTest
+	void anEntryThatCannotBeDeadLetteredDoesNotHoldUpAHandOver(TestServer server, Logs logs) {
+		for (String partition : List.of("orders:sluice-p0", "orders:sluice-p1")) {
+			server.call("SET", "{" + partition + "}:sluice:dead:billing", "not a stream");
+			server.add(partition, "payload", "bad", "sluice-key", "a");
+		}
+		String[] properties = { "sluice.streams.orders.partitions=2", "sluice.listener.ordering=key",
+				"sluice.listener.retry.max-attempts=2",
+				"sluice.listener.retry.not-retryable=java.lang.IllegalStateException" };
+		Billing first = Billing.failing((run) -> run.is("bad"));
+		server.app(first).properties(properties).start();
+		eventually(() -> assertThat(first.started).hasSize(2));
+		eventually(() -> assertThat(logs.containing("could not dead-letter")).isNotEmpty());
+		Billing second = new Billing();
+		server.app(second).properties(properties).start();
+		eventually(() -> assertThat(second.succeeded()).containsExactly("bad"));
+	}
+
+	@ServerTest
+	void allPartitionsTogetherKeepToTheByteBudget(TestServer server) {
+		CountDownLatch gate = new CountDownLatch(1);
+		Billing billing = new Billing((run) -> gate.await());
+		server.app(billing)
+			.properties("sluice.streams.orders.partitions=32", "sluice.listener.concurrency=128",
+					"sluice.listener.max-prefetch-size=200KB")
+			.start();
+		List<Object> burst = new ArrayList<>(List.of("EVAL",
+				"for i = 0, 127 do redis.call('XADD', KEYS[i % 32 + 1], '*', 'payload', string.rep('x', 20000)) end",
+				32));
+		IntStream.range(0, 32).forEach((partition) -> burst.add("orders:sluice-p" + partition));
+		server.call(burst.toArray());
+		try {
+			throughout(300, () -> assertThat(billing.started.size()).isBetween(10, 20));
+		}
+		finally {
+			gate.countDown();
+		}
+		eventually(() -> assertThat(billing.succeeded.size()).isEqualTo(128));
+	}
+
 	@ServerTest
 	void anUnknownFormatIsRefused(TestServer server) {
 		server.call("HSET", "{orders}:sluice:meta", "format", "2");

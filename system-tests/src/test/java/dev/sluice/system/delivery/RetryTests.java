@@ -13,6 +13,7 @@ import dev.sluice.StreamListener;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.system.App;
 import dev.sluice.system.Logs;
+import dev.sluice.system.RealServerTest;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
@@ -99,6 +100,60 @@ class RetryTests {
 		eventually(() -> assertThat(billing.succeeded()).containsExactly("good"));
 		eventually(() -> assertThat(orders.waitingRetries()).isEqualTo(300));
 		assertThat(billing.started()).hasSize(301);
+	}
+
+	@RealServerTest
+	void aHundredThousandWaitingRetriesCostHealthyEntriesNoCommands(TestServer server) {
+		Orders orders = new Orders(server);
+		server.call("EVAL",
+				"""
+						for i = 1, 100000 do
+						  redis.call('ZADD', KEYS[2], '9000000000000', 's' .. redis.call('XADD', KEYS[1], '*', 'payload', 'waits'))
+						end
+						redis.call('XGROUP', 'CREATE', KEYS[1], 'billing', '0')
+						redis.call('XREADGROUP', 'GROUP', 'billing', 'sluice-waiting', 'STREAMS', KEYS[1], '>')
+						""",
+				2, "orders", Orders.RETRIES);
+		orders.addNumbers(1000);
+		long before = orders.calls("xpending") + orders.calls("xclaim");
+		Billing billing = Billing.failing((run) -> run.is("0") && run.attempt() == 1);
+		server.app(billing).properties(FAST_RETRY).start();
+		eventually(() -> assertThat(billing.succeeded()).hasSize(1000).doesNotContain("waits"));
+		assertThat(orders.calls("xpending") + orders.calls("xclaim") - before).isLessThan(500);
+		assertThat(orders.waitingRetries()).isEqualTo(100_000);
+	}
+
+	@ServerTest
+	void anExceptionThatCannotDescribeItselfIsRetriedAndDeadLetteredLikeAnyOther(TestServer server) {
+		Orders orders = new Orders(server);
+		orders.add("bad", "good");
+		Billing billing = new Billing((run) -> {
+			if (run.is("bad")) {
+				throw new Speechless();
+			}
+		});
+		server.app(billing).properties(FAST_RETRY, "sluice.listener.retry.max-attempts=2").start();
+		eventually(() -> assertThat(orders.deadLetters()).singleElement()
+			.satisfies((letter) -> assertThat(letter.get("sluice-cause")).contains("Speechless")));
+		eventually(() -> assertThat(billing.succeeded()).containsExactly("good"));
+		assertThat(billing.attemptsOf("bad")).containsExactly(1, 2);
+	}
+
+	@ServerTest
+	void anEntryOfTheGreatestSizeCanBeRedriven(TestServer server) {
+		Orders orders = new Orders(server);
+		orders.add("x".repeat(1024 - "payload".length()));
+		AtomicBoolean mended = new AtomicBoolean();
+		Billing billing = Billing.failing((run) -> !mended.get());
+		StreamAdmin admin = server.app(billing)
+			.properties(SHORT_LEASE, "sluice.listener.retry.max-attempts=1", "sluice.streams.orders.max-entry-size=1KB")
+			.start()
+			.bean(StreamAdmin.class);
+		eventually(() -> assertThat(orders.deadLetters()).hasSize(1));
+		assertThat(billing.started).hasSize(1);
+		mended.set(true);
+		admin.redriveAll("orders", "billing");
+		eventually(() -> assertThat(billing.succeeded).hasSize(1));
 	}
 
 	@ServerTest
@@ -238,6 +293,16 @@ class RetryTests {
 	}
 
 	record Order(String sku) {
+	}
+
+	@SuppressWarnings("serial")
+	static class Speechless extends RuntimeException {
+
+		@Override
+		public String getMessage() {
+			throw new IllegalStateException("no template for this message");
+		}
+
 	}
 
 	static class Typed {

@@ -1,0 +1,64 @@
+package dev.sluice.system.delivery;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
+
+import dev.sluice.internal.consumer.ListenerEngine;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.spi.ListenerMonitor;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.system.Logs;
+import dev.sluice.system.ServerTest;
+import dev.sluice.system.TestServer;
+
+import static dev.sluice.system.delivery.Orders.SHORT_LEASE;
+import static dev.sluice.system.delivery.Orders.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A process that is at its limit of threads. The first thread is the listener's loop. */
+class ThreadShortageTests {
+
+	@ServerTest
+	void entriesWaitForTheFirstWorkerAndRunOnce(TestServer server, Logs logs) {
+		Orders orders = new Orders(server);
+		orders.addKeyed("a1", "a2");
+		Billing billing = new Billing();
+		start(server, billing, (thread) -> thread == 2 || thread == 3);
+		eventually(() -> assertThat(billing.succeeded()).contains("a2"));
+		eventually(() -> assertThat(orders.pending()).isZero());
+		assertThat(billing.started()).containsExactly("a1", "a2");
+		assertThat(logs.containing("could not start a thread")).isNotEmpty();
+	}
+
+	@ServerTest
+	void oneWorkerHandlesEverythingWhenThereCanBeNoSecond(TestServer server) {
+		Orders orders = new Orders(server);
+		orders.addKeyed("a1", "b1", "c1", "d1");
+		Billing billing = new Billing();
+		start(server, billing, (thread) -> thread > 2);
+		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1", "b1", "c1", "d1"));
+		eventually(() -> assertThat(orders.pending()).isZero());
+	}
+
+	private static void start(TestServer server, Billing billing, IntPredicate refused) {
+		AtomicInteger asked = new AtomicInteger();
+		Executor threads = (task) -> {
+			if (refused.test(asked.incrementAndGet())) {
+				throw new RejectedExecutionException("unable to create native thread");
+			}
+			new Thread(task).start();
+		};
+		server.app(billing)
+			.properties(SHORT_LEASE, "sluice.listener.ordering=key", "sluice.listener.concurrency=4",
+					"sluice.listener.shutdown-timeout=1s")
+			.initializer((context) -> context.registerBean(ListenerEngine.class,
+					() -> new ListenerEngine(context.getBean(Redis.class), context.getBean(StreamLayouts.class),
+							context.getBean(StreamSettings.Source.class), threads, context,
+							(listener) -> ListenerMonitor.NONE)))
+			.start();
+	}
+
+}
