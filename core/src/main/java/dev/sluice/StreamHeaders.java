@@ -66,6 +66,15 @@ public final class StreamHeaders {
 	/** Of a dead letter: the start of its last stack trace, a {@code String}, if any. */
 	public static final String STACK_TRACE = "sluice-stack-trace";
 
+	/**
+	 * Of an event in a feed: its version, a {@code Long}. {@link #KEY} is its aggregate's
+	 * stream.
+	 */
+	public static final String EVENT_VERSION = "sluice-event-version";
+
+	/** Of an event in a feed: when it was appended, an {@code Instant}. */
+	public static final String EVENT_TIME = "sluice-event-time";
+
 	private StreamHeaders() {
 	}
 

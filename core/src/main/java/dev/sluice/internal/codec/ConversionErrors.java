@@ -42,7 +42,7 @@ public final class ConversionErrors {
 			.collect(Collectors.joining(", ", "[", (names.size() > MAX_NAMES) ? ", ...]" : "]"));
 	}
 
-	static String describe(JacksonException ex) {
+	public static String describe(JacksonException ex) {
 		String path = ex.getPath()
 			.stream()
 			.map((step) -> (step.getPropertyName() != null) ? "." + step.getPropertyName()

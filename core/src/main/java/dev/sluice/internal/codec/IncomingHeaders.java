@@ -20,11 +20,13 @@ import org.springframework.util.MimeTypeUtils;
 public final class IncomingHeaders {
 
 	/** The only fields of Sluice's own that pass, so that none can forge a delivery's. */
-	private static final Map<String, Function<String, Object>> OWN = Map.of(Fields.KEY, String::valueOf,
-			Fields.MESSAGE_ID, String::valueOf, Fields.ORIGIN_ID, EntryId::of, Fields.ORIGIN_STREAM, String::valueOf,
-			Fields.ORIGIN_GROUP, String::valueOf, Fields.ORIGIN_ATTEMPTS, Integer::valueOf, Fields.FAILED_AT,
-			(millis) -> Instant.ofEpochMilli(Long.parseLong(millis)), Fields.CAUSE, String::valueOf, Fields.STACK_TRACE,
-			String::valueOf);
+	private static final Map<String, Function<String, Object>> OWN = Map.ofEntries(
+			Map.entry(Fields.KEY, String::valueOf), Map.entry(Fields.MESSAGE_ID, String::valueOf),
+			Map.entry(Fields.ORIGIN_ID, EntryId::of), Map.entry(Fields.ORIGIN_STREAM, String::valueOf),
+			Map.entry(Fields.ORIGIN_GROUP, String::valueOf), Map.entry(Fields.ORIGIN_ATTEMPTS, Integer::valueOf),
+			Map.entry(Fields.FAILED_AT, IncomingHeaders::instant), Map.entry(Fields.CAUSE, String::valueOf),
+			Map.entry(Fields.STACK_TRACE, String::valueOf), Map.entry(Fields.EVENT_VERSION, Long::valueOf),
+			Map.entry(Fields.EVENT_TIME, IncomingHeaders::instant));
 
 	private IncomingHeaders() {
 	}
@@ -54,6 +56,10 @@ public final class IncomingHeaders {
 			headers.put(StreamHeaders.TYPE, new String(type, StandardCharsets.UTF_8));
 		}
 		return headers;
+	}
+
+	private static Instant instant(String millis) {
+		return Instant.ofEpochMilli(Long.parseLong(millis));
 	}
 
 	private static void putOwn(Map<String, Object> headers, String name, byte[] value) {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import dev.sluice.internal.redis.RedisFailure;
 
 /** Which failures pass by themselves, and how long to wait for that. */
-final class Retries {
+public final class Retries {
 
 	/** Refusals by a server that is starting, busy, failing over or moving a slot. */
 	private static final Pattern PASSING = Pattern
@@ -25,7 +25,7 @@ final class Retries {
 	 * Returns whether to try again.
 	 * @param repeatable whether it does no harm if the failed attempt did run
 	 */
-	static boolean worthwhile(Throwable failure, boolean repeatable) {
+	public static boolean worthwhile(Throwable failure, boolean repeatable) {
 		return RedisFailure.unwrap(failure) instanceof RedisFailure redis && switch (redis.kind()) {
 			case NOT_SENT -> true;
 			case UNANSWERED -> repeatable;
@@ -34,7 +34,7 @@ final class Retries {
 	}
 
 	/** Returns the pause after this many failures in a row, with jitter. */
-	static Duration pause(int failures) {
+	public static Duration pause(int failures) {
 		long millis = Math.min(MAX_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failures - 1, 10));
 		return Duration.ofMillis(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1));
 	}

@@ -82,6 +82,12 @@ public final class StreamLayouts {
 
 	private StreamLayout check(String stream, Reply recorded) {
 		Reply format = recorded.get(0);
+		if (!format.isNil() && format.text().startsWith(EventCommands.FORMAT_PREFIX)) {
+			throw new SluiceConfigurationException(
+					"Stream '" + stream + "' is the history of an aggregate in the event store, "
+							+ "so it cannot be sent to, listened on, administered or trimmed.",
+					"Use the EventStore, and listen on the feed of its category.");
+		}
 		if (!format.isNil() && !FORMAT.equals(format.text())) {
 			throw new SluiceConfigurationException("Stream '" + stream + "' is stored in format " + format.text()
 					+ ", and this version of Sluice knows only format " + FORMAT + ".", "Upgrade Sluice.");

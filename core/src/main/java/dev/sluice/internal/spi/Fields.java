@@ -50,6 +50,21 @@ public final class Fields {
 	 */
 	public static final String HOLDS = "sluice-holds";
 
+	/** When an event was appended, in milliseconds of the server's clock. */
+	public static final String EVENT_TIME = StreamHeaders.EVENT_TIME;
+
+	/** In a feed, an event's version. */
+	public static final String EVENT_VERSION = StreamHeaders.EVENT_VERSION;
+
+	/** The revision of an event's class, written only where it is not 1. */
+	public static final String EVENT_REVISION = "sluice-event-revision";
+
+	/** The same for all events of one append, by which its resend is recognised. */
+	public static final String APPEND_ID = "sluice-append-id";
+
+	/** An event's link in its aggregate's hash chain. */
+	public static final String HASH = "sluice-hash";
+
 	private Fields() {
 	}
 

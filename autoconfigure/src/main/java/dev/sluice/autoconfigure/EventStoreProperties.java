@@ -1,0 +1,37 @@
+package dev.sluice.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+import dev.sluice.eventstore.internal.EventStoreSettings;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The settings of the event store.
+ *
+ * @param feeds Categories whose events are also written to a feed, the stream that has
+ * the category's name.
+ * @param trimFeeds Whether retention may apply to feeds, from which projections can then
+ * no longer be rebuilt.
+ * @param hashChains Categories whose events get a hash chain.
+ * @param timeout Longest time that one request may take, resends included.
+ * @param maxAttempts How often execute decides a command before it throws the conflict.
+ */
+@ConfigurationProperties("sluice.event-store")
+record EventStoreProperties(@Nullable List<String> feeds, @DefaultValue("false") boolean trimFeeds,
+		@Nullable List<String> hashChains, @DefaultValue("10s") Duration timeout,
+		@DefaultValue("100") int maxAttempts) {
+
+	EventStoreSettings toSettings() {
+		Allowed.duration("sluice.event-store.timeout", this.timeout, 1);
+		Allowed.count("sluice.event-store.max-attempts", this.maxAttempts, 1, 100_000);
+		return new EventStoreSettings(Set.copyOf(Objects.requireNonNullElse(this.feeds, List.of())), this.trimFeeds,
+				Set.copyOf(Objects.requireNonNullElse(this.hashChains, List.of())), this.timeout, this.maxAttempts);
+	}
+
+}

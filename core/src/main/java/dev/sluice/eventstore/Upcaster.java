@@ -1,0 +1,70 @@
+package dev.sluice.eventstore;
+
+import java.util.Map;
+import java.util.function.Consumer;
+
+import dev.sluice.Revision;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.Assert;
+
+/**
+ * Carries a type's JSON from one {@link Revision} to the next as it is read. As a bean it
+ * applies to the event store, to listeners of a feed, and to the state that a compaction
+ * has kept. What is stored never changes. Immutable.
+ */
+public final class Upcaster {
+
+	private final String type;
+
+	private final int revision;
+
+	private final String nextType;
+
+	private final Consumer<Map<String, @Nullable Object>> change;
+
+	private Upcaster(String type, int revision, String nextType, Consumer<Map<String, @Nullable Object>> change) {
+		Assert.isTrue(!type.isBlank() && !nextType.isBlank(), "An upcaster's type name must not be blank");
+		Assert.isTrue(revision >= 1 && revision < Integer.MAX_VALUE,
+				() -> "Revisions start at 1, so there is no upcaster from " + revision);
+		this.type = type;
+		this.revision = revision;
+		this.nextType = nextType;
+		this.change = change;
+	}
+
+	/**
+	 * Defines the step from a revision to the one after it.
+	 * @param type the stored type name
+	 * @param change edits the JSON object, in which a fraction is a {@code BigDecimal}
+	 */
+	public static Upcaster of(String type, int revision, Consumer<Map<String, @Nullable Object>> change) {
+		return new Upcaster(type, revision, type, change);
+	}
+
+	/** Returns a copy that also gives the next revision another type name. */
+	public Upcaster renamingTo(String type) {
+		return new Upcaster(this.type, this.revision, type, this.change);
+	}
+
+	/** Returns the type name that this applies to. */
+	public String type() {
+		return this.type;
+	}
+
+	/** Returns the revision that this applies to. */
+	public int revision() {
+		return this.revision;
+	}
+
+	/** Returns the type name of the next revision. */
+	public String nextType() {
+		return this.nextType;
+	}
+
+	/** Edits a JSON object into the next revision. */
+	public void apply(Map<String, @Nullable Object> json) {
+		this.change.accept(json);
+	}
+
+}
