@@ -15,6 +15,12 @@ sluice:
   stream:
     retention:
       max-age: 7d
+  event-store:
+    feeds: [account]
+  streams:
+    account:
+      retention:
+        mode: none
   listeners:
     orders-billing:
       concurrency: 4
