@@ -45,6 +45,7 @@ public final class Benchmarks {
 		comparisons.put("forwarding", this::forwarding);
 		comparisons.put("relay", this::relay);
 		comparisons.put("backlog", this::backlog);
+		comparisons.put("events", this::events);
 		comparisons.put("test-start", this::testStart);
 		return comparisons;
 	}
@@ -133,6 +134,19 @@ public final class Benchmarks {
 		double small = this.redis.run(Trial.LISTENER, "128m").rate();
 		this.redis.fill(10 * MILLION, false);
 		ratio("10 million / 1 million, in 128 MB", this.redis.run(Trial.LISTENER_ONCE, "128m").rate() / small);
+	}
+
+	private void events() throws Exception {
+		this.redis.fill(0, false);
+		double send = this.redis.run(Trial.SEND).rate();
+		ratio("append / send", this.redis.run(Trial.APPEND).rate() / send);
+		ratio("append with a feed / send", this.redis.run(Trial.APPEND_WITH_FEED).rate() / send);
+		ratio("append with a hash chain / send", this.redis.run(Trial.APPEND_WITH_HASH_CHAIN).rate() / send);
+		this.redis.run(Trial.REPLAY, "128m");
+		this.redis.run(Trial.EVENT_IN_LONG_HISTORY);
+		this.redis.run(Trial.EVENT_IN_HISTORY_OF_10);
+		this.redis.run(Trial.EVENT_WITH_FEED);
+		this.redis.run(Trial.EVENT_WITH_HASH_CHAIN);
 	}
 
 	private void testStart() throws Exception {

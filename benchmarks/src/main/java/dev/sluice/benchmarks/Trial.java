@@ -56,6 +56,23 @@ enum Trial {
 
 	SEND_16_THREADS((bench) -> Producers.send(bench, 16)),
 
+	APPEND(Events::append),
+
+	APPEND_WITH_FEED((bench) -> Events.append(bench, "sluice.event-store.feeds=customer")),
+
+	APPEND_WITH_HASH_CHAIN((bench) -> Events.append(bench, "sluice.event-store.hash-chains=customer")),
+
+	REPLAY(Events::replay),
+
+	EVENT_IN_LONG_HISTORY((bench) -> Events.memory(bench, Integer.MAX_VALUE)),
+
+	EVENT_IN_HISTORY_OF_10((bench) -> Events.memory(bench, 10)),
+
+	EVENT_WITH_FEED((bench) -> Events.memory(bench, Integer.MAX_VALUE, "sluice.event-store.feeds=customer")),
+
+	EVENT_WITH_HASH_CHAIN(
+			(bench) -> Events.memory(bench, Integer.MAX_VALUE, "sluice.event-store.hash-chains=customer")),
+
 	SPRING_DATA_LATENCY(Latency::springData),
 
 	LATENCY(Latency::sluice),
