@@ -11,6 +11,7 @@ import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.EntryRange;
 import dev.sluice.admin.StreamAdmin;
+import dev.sluice.eventstore.EventStore;
 import io.lettuce.core.RedisClient;
 import io.micrometer.core.instrument.MeterRegistry;
 
@@ -38,6 +39,7 @@ final class Scenario {
 	void run() throws Exception {
 		retryForwardAndDeadLetter();
 		keepOrder();
+		storeAndRelayAnEvent();
 		await("health", () -> this.context.getBean("sluiceHealthIndicator", HealthIndicator.class)
 			.health()
 			.getStatus()
@@ -68,6 +70,15 @@ final class Scenario {
 			.toList();
 		this.streams.sendAll("payments", payments, (payment) -> SendOptions.defaults().withKey("4711"));
 		await("the payments in order", () -> Listeners.payments.equals(payments));
+	}
+
+	private void storeAndRelayAnEvent() throws InterruptedException {
+		EventStore store = this.context.getBean(EventStore.class);
+		List<Stock.Delivered> events = List.of(new Stock.Delivered(7));
+		store.execute(Warehouse.STOCK, "stock:A-22", (stock) -> events);
+		Stock loaded = store.load(Warehouse.STOCK, "stock:A-22").state();
+		Assert.state(loaded.units() == 7, "Loaded " + loaded);
+		await("the event from the outbox", () -> Warehouse.shelved.equals(events));
 	}
 
 	private void checkSetting() {
