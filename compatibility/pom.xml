@@ -14,6 +14,8 @@
 		<maven.compiler.parameters>true</maven.compiler.parameters>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 		<boot.version>4.0.10</boot.version>
+		<!-- It would outlive the run -->
+		<kotlin.compiler.daemon>false</kotlin.compiler.daemon>
 		<kotlin.version>2.2.21</kotlin.version>
 		<redisson.version>4.8.0</redisson.version>
 		<sluice.version>0.1.0-SNAPSHOT</sluice.version>
