@@ -58,16 +58,16 @@ final class Events {
 	/** Reports how much the server grows by each event, with all keys and overhead. */
 	static void memory(Bench bench, int eventsPerAggregate, String... properties) {
 		EventStore store = store(bench, properties);
-		// Loads the script, whose memory is not an event's
-		store.append(STREAM, store.version(STREAM), ORDERS.subList(0, 1));
 		bench.server.call("FLUSHALL");
-		long before = usedMemory(bench);
 		int events = Math.min(50_000, HISTORY);
 		for (int i = 0; i < events; i++) {
 			store.append("customer:" + i / eventsPerAggregate, i % eventsPerAggregate,
 					List.of(ORDERS.get(i % ORDERS.size())));
 		}
-		Bench.report("bytes", (usedMemory(bench) - before) / (double) events);
+		// What a flush frees, since the server's buffers change over a longer time
+		long full = usedMemory(bench);
+		bench.server.call("FLUSHALL", "SYNC");
+		Bench.report("bytes", (full - usedMemory(bench)) / (double) events);
 	}
 
 	private static long usedMemory(Bench bench) {
