@@ -63,6 +63,13 @@ public final class Database {
 
 	/** Makes sure that the table of {@code outbox} or {@code inbox} is there. */
 	void require(String feature) {
+		// The contexts of one JVM may share an H2 database, which cannot keep them apart
+		synchronized (Database.class) {
+			createIfMissing(feature);
+		}
+	}
+
+	private void createIfMissing(String feature) {
 		String script = "dev/sluice/jdbc/" + feature + "-" + this.dialect.name().toLowerCase(Locale.ROOT) + ".sql";
 		if (exists("sluice_" + feature)) {
 			// Even IF NOT EXISTS would lock out the writers of running instances

@@ -75,7 +75,7 @@ enum Dialect {
 
 		@Override
 		void lockSchema(JdbcTemplate jdbc) {
-			// H2 runs one definition at a time
+			// H2 has no such lock
 		}
 
 		@Override

@@ -29,17 +29,16 @@ class SlotTests {
 	void slotsMigrateUnderLoadAndNothingIsRedirectedBeforeOrAfter(TestServer server, Logs logs) {
 		Traffic traffic = Traffic.start(server, server.app());
 		assertThat(server.errors("MOVED")).isZero();
-		for (String key : List.of("payments", "orders:sluice-p0", "orders")) {
-			long asks = server.errors("ASK");
-			server.migrateSlotOf(key, () -> eventually().until(() -> server.errors("ASK") > asks + 5));
-			traffic.awaitProgress();
-		}
+		migrate(server, traffic, "payments");
+		migrate(server, traffic, "orders:sluice-p0");
 		assertThat(server.errors("MOVED")).isPositive();
 		traffic.awaitProgress();
 		long redirects = server.errors("MOVED") + server.errors("ASK");
 		traffic.awaitProgress();
-		traffic.assertUndisturbed();
 		assertThat(server.errors("MOVED") + server.errors("ASK")).isEqualTo(redirects);
+		// No entry passes through this slot, so an instance may learn of its move any time
+		migrate(server, traffic, "orders");
+		traffic.assertUndisturbed();
 		assertThat(server.errors("CROSSSLOT")).isZero();
 		assertThat(logs.warnings()).allMatch((line) -> line.contains("card declined"));
 	}
@@ -80,6 +79,12 @@ class SlotTests {
 		streams.send("orders", "after");
 		assertThat(server.entries("orders")).extracting((entry) -> entry.get("payload"))
 			.containsExactly("before", "midway", "after");
+	}
+
+	private static void migrate(TestServer server, Traffic traffic, String key) {
+		long asks = server.errors("ASK");
+		server.migrateSlotOf(key, () -> eventually().until(() -> server.errors("ASK") > asks + 5));
+		traffic.awaitProgress();
 	}
 
 	private static StreamTemplate template(TestServer server, String... properties) {
