@@ -1,5 +1,6 @@
 package dev.sluice.benchmarks;
 
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
@@ -33,6 +34,8 @@ final class Bench {
 
 	static final String RESULT = "RESULT ";
 
+	static final String WAITING = "WAITING";
+
 	static final String STREAM = "orders";
 
 	static final String GROUP = "bench";
@@ -55,14 +58,28 @@ final class Bench {
 		System.out.println(RESULT + metric + " " + value);
 	}
 
+	/** Waits until no other trial is running a round. */
+	static void awaitTurn() throws IOException {
+		System.out.println(WAITING);
+		Assert.state(System.in.read() >= 0, "The run has ended");
+	}
+
 	/**
 	 * Reports the rate of each round after the warm-up. A round returns how many entries
 	 * it did.
 	 */
 	void rates(Runnable prepare, Callable<Integer> round) throws Exception {
+		rates(prepare, round, () -> {
+		});
+	}
+
+	/** As the other, for a contestant that must be stopped before the next one's turn. */
+	void rates(Runnable prepare, Callable<Integer> round, Runnable finish) throws Exception {
 		for (int i = -WARM_UPS; i < ROUNDS; i++) {
+			awaitTurn();
 			prepare.run();
 			double rate = rate(round);
+			finish.run();
 			if (i >= 0) {
 				report("rate", rate);
 			}

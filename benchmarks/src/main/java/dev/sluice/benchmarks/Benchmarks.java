@@ -1,10 +1,12 @@
 package dev.sluice.benchmarks;
 
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 import dev.sluice.embedded.EmbeddedStreamServer;
 import dev.sluice.testbed.ServerBinary;
@@ -46,57 +48,63 @@ public final class Benchmarks {
 		comparisons.put("relay", this::relay);
 		comparisons.put("backlog", this::backlog);
 		comparisons.put("events", this::events);
+		comparisons.put("history", this::history);
 		comparisons.put("test-start", this::testStart);
 		return comparisons;
 	}
 
 	private void listener() throws Exception {
-		this.redis.fill(BACKLOG, false);
-		double springData = this.redis.run(Trial.SPRING_DATA_LISTENER).rate();
-		this.redis.run(Trial.REDISSON_ACK_EACH);
-		this.redis.run(Trial.REDISSON_ACK_100);
-		double largeLoop = this.redis.run(Trial.LETTUCE_LOOP_1000).rate();
-		double loop = this.redis.run(Trial.LETTUCE_LOOP).rate();
-		double sluice = this.redis.run(Trial.LISTENER).rate();
-		ratio("listener / Spring Data Redis", sluice / springData);
-		ratio("listener / Lettuce loop", sluice / loop);
-		ratio("listener / Lettuce loop with COUNT 1000", sluice / largeLoop);
-		ratio("with metrics / without", this.redis.run(Trial.LISTENER_WITH_METRICS).rate() / sluice);
-		ratio("beside 100,000 waiting retries / without",
-				this.redis.run(Trial.LISTENER_BESIDE_RETRIES).rate() / sluice);
-		try (Server valkey = Server.real("Valkey")) {
-			valkey.fill(BACKLOG, false);
-			double loopOnValkey = valkey.run(Trial.LETTUCE_LOOP).rate();
-			ratio("listener / Lettuce loop, on Valkey", valkey.run(Trial.LISTENER).rate() / loopOnValkey);
-		}
-		try (Server embedded = Server.embedded()) {
-			embedded.fill(BACKLOG, false);
-			ratio("on the embedded server / on Redis", embedded.run(Trial.LISTENER).rate() / sluice);
+		try (Server valkey = Server.real("Valkey"); Server embedded = Server.embedded()) {
+			List.of(this.redis, valkey, embedded).forEach((server) -> server.fill(BACKLOG, false));
+			TrialProcess springData = this.redis.start(Trial.SPRING_DATA_LISTENER);
+			TrialProcess redissonEach = this.redis.start(Trial.REDISSON_ACK_EACH);
+			TrialProcess redisson100 = this.redis.start(Trial.REDISSON_ACK_100);
+			TrialProcess largeLoop = this.redis.start(Trial.LETTUCE_LOOP_1000);
+			TrialProcess loop = this.redis.start(Trial.LETTUCE_LOOP);
+			TrialProcess sluice = this.redis.start(Trial.LISTENER);
+			TrialProcess withMetrics = this.redis.start(Trial.LISTENER_WITH_METRICS);
+			TrialProcess besideRetries = this.redis.start(Trial.LISTENER_BESIDE_RETRIES);
+			TrialProcess onEmbedded = embedded.start(Trial.LISTENER);
+			TrialProcess loopOnValkey = valkey.start(Trial.LETTUCE_LOOP);
+			TrialProcess onValkey = valkey.start(Trial.LISTENER);
+			race(springData, redissonEach, redisson100, largeLoop, loop, sluice, withMetrics, besideRetries, onEmbedded,
+					loopOnValkey, onValkey);
+			ratio("listener / Spring Data Redis", sluice, springData);
+			ratio("listener / Lettuce loop", sluice, loop);
+			ratio("listener / Lettuce loop with COUNT 1000", sluice, largeLoop);
+			ratio("with metrics / without", withMetrics, sluice);
+			ratio("beside 100,000 waiting retries / without", besideRetries, sluice);
+			ratio("listener / Lettuce loop, on Valkey", onValkey, loopOnValkey);
+			ratio("on the embedded server / on Redis", onEmbedded, sluice);
 		}
 	}
 
 	private void sends() throws Exception {
 		this.redis.fill(0, false);
-		double pipelined = this.redis.run(Trial.LETTUCE_PIPELINED).rate();
-		double all = this.redis.run(Trial.SEND_ALL).rate();
-		ratio("sendAll / pipelined Lettuce", all / pipelined);
-		ratio("sendAsync / pipelined Lettuce", this.redis.run(Trial.SEND_ASYNC).rate() / pipelined);
-		ratio("idempotent sendAll / plain", this.redis.run(Trial.SEND_ALL_IDEMPOTENT).rate() / all);
+		TrialProcess pipelined = this.redis.start(Trial.LETTUCE_PIPELINED);
+		TrialProcess async = this.redis.start(Trial.SEND_ASYNC);
+		TrialProcess all = this.redis.start(Trial.SEND_ALL);
+		race(pipelined, async, all);
+		ratio("sendAll / pipelined Lettuce", all, pipelined);
+		ratio("sendAsync / pipelined Lettuce", async, pipelined);
+		this.redis.compare("idempotent sendAll / plain", Trial.SEND_ALL_IDEMPOTENT, Trial.SEND_ALL);
 		this.redis.fill(0, false);
-		ratio("send / RedisTemplate", this.redis.run(Trial.SEND).rate() / this.redis.run(Trial.REDIS_TEMPLATE).rate());
-		ratio("send / RedisTemplate, 16 threads",
-				this.redis.run(Trial.SEND_16_THREADS).rate() / this.redis.run(Trial.REDIS_TEMPLATE_16_THREADS).rate());
+		this.redis.compare("send / RedisTemplate", Trial.SEND, Trial.REDIS_TEMPLATE);
+		this.redis.compare("send / RedisTemplate, 16 threads", Trial.SEND_16_THREADS, Trial.REDIS_TEMPLATE_16_THREADS);
 		try (Server valkey = Server.real("Valkey")) {
-			ratio("idempotent sendAll / plain, on Valkey",
-					valkey.run(Trial.SEND_ALL_IDEMPOTENT).rate() / valkey.run(Trial.SEND_ALL).rate());
+			valkey.compare("idempotent sendAll / plain, on Valkey", Trial.SEND_ALL_IDEMPOTENT, Trial.SEND_ALL);
 		}
 	}
 
 	private void latency() throws Exception {
-		Figures springData = this.redis.run(Trial.SPRING_DATA_LATENCY);
-		Figures sluice = this.redis.run(Trial.LATENCY);
-		ratio("p50 in microseconds / Spring Data Redis's", sluice.median("p50") / springData.median("p50"));
-		ratio("p99 in microseconds / Spring Data Redis's", sluice.median("p99") / springData.median("p99"));
+		this.redis.fill(0, false);
+		TrialProcess springData = this.redis.start(Trial.SPRING_DATA_LATENCY);
+		TrialProcess sluice = this.redis.start(Trial.LATENCY);
+		race(springData, sluice);
+		for (String percentile : List.of("p50", "p99")) {
+			ratio(percentile + " in microseconds / Spring Data Redis's",
+					sluice.figures().median(percentile) / springData.figures().median(percentile));
+		}
 	}
 
 	private void sharing() throws Exception {
@@ -107,8 +115,7 @@ public final class Benchmarks {
 
 	private void ordered() throws Exception {
 		this.redis.fill(BACKLOG, true);
-		ratio("ordered / unordered",
-				this.redis.run(Trial.LISTENER_ORDERED).rate() / this.redis.run(Trial.LISTENER).rate());
+		this.redis.compare("ordered / unordered", Trial.LISTENER_ORDERED, Trial.LISTENER);
 		this.redis.fill(20_000, true);
 		Figures figures = this.redis.run(Trial.ORDERED_64_THREADS_10_MS);
 		ratio("rate / ideal rate", figures.rate() / figures.median("ideal"));
@@ -138,10 +145,17 @@ public final class Benchmarks {
 
 	private void events() throws Exception {
 		this.redis.fill(0, false);
-		double send = this.redis.run(Trial.SEND).rate();
-		ratio("append / send", this.redis.run(Trial.APPEND).rate() / send);
-		ratio("append with a feed / send", this.redis.run(Trial.APPEND_WITH_FEED).rate() / send);
-		ratio("append with a hash chain / send", this.redis.run(Trial.APPEND_WITH_HASH_CHAIN).rate() / send);
+		TrialProcess send = this.redis.start(Trial.SEND);
+		TrialProcess append = this.redis.start(Trial.APPEND);
+		TrialProcess withFeed = this.redis.start(Trial.APPEND_WITH_FEED);
+		TrialProcess withChain = this.redis.start(Trial.APPEND_WITH_HASH_CHAIN);
+		race(send, append, withFeed, withChain);
+		ratio("append / send", append, send);
+		ratio("append with a feed / send", withFeed, send);
+		ratio("append with a hash chain / send", withChain, send);
+	}
+
+	private void history() throws Exception {
 		this.redis.run(Trial.REPLAY, "128m");
 		this.redis.run(Trial.EVENT_IN_LONG_HISTORY);
 		this.redis.run(Trial.EVENT_IN_HISTORY_OF_10);
@@ -158,6 +172,15 @@ public final class Benchmarks {
 			embedded.and(this.redis.measure(Trial.TEST_START_EMBEDDED, HEAP));
 		}
 		ratio("embedded / on a running Redis", embedded.print().median("ms") / onRedis.print().median("ms"));
+	}
+
+	private static void race(TrialProcess... trials) throws IOException {
+		TrialProcess.alternate(trials);
+		Stream.of(trials).forEach((trial) -> trial.figures().print());
+	}
+
+	private static void ratio(String name, TrialProcess trial, TrialProcess peer) {
+		ratio(name, trial.figures().rate() / peer.figures().rate());
 	}
 
 	private static void ratio(String name, double ratio) {
@@ -199,7 +222,20 @@ public final class Benchmarks {
 		}
 
 		Figures measure(Trial trial, String heap) throws Exception {
-			return Figures.of(trial, this.name, this.port, heap);
+			TrialProcess process = new TrialProcess(trial, this.name, this.port, heap);
+			TrialProcess.alternate(process);
+			return process.figures();
+		}
+
+		TrialProcess start(Trial trial) throws IOException {
+			return new TrialProcess(trial, this.name, this.port, HEAP);
+		}
+
+		void compare(String name, Trial trial, Trial peer) throws IOException {
+			TrialProcess first = start(trial);
+			TrialProcess second = start(peer);
+			race(first, second);
+			ratio(name, first, second);
 		}
 
 		@Override

@@ -1,5 +1,6 @@
 package dev.sluice.benchmarks;
 
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
@@ -16,6 +17,13 @@ final class Latency {
 
 	private static final int PER_SECOND = 2000;
 
+	/**
+	 * Each contestant has a stream of its own, since it listens between its turns too.
+	 */
+	private static final String OURS = "orders-a";
+
+	private static final String PEERS = "orders-b";
+
 	private static final Recorder recorder = new Recorder(3);
 
 	private static final AtomicInteger handled = new AtomicInteger();
@@ -23,32 +31,32 @@ final class Latency {
 	private Latency() {
 	}
 
-	static void sluice(Bench bench) {
-		prepare(bench);
+	static void sluice(Bench bench) throws IOException {
+		prepare(bench, OURS);
 		Bench.listener(bench.sluice(Timing.class)).start().join();
-		measure(bench);
+		measure(bench, OURS);
 	}
 
-	static void springData(Bench bench) {
-		prepare(bench);
-		PeerConsumers.container(bench.pooledFactory(), Latency::record, () -> {
+	static void springData(Bench bench) throws IOException {
+		prepare(bench, PEERS);
+		PeerConsumers.container(bench.pooledFactory(), PEERS, Latency::record, () -> {
 		});
-		measure(bench);
+		measure(bench, PEERS);
 	}
 
-	private static void prepare(Bench bench) {
-		bench.server.call("FLUSHALL");
-		bench.server.call("XGROUP", "CREATE", Bench.STREAM, Bench.GROUP, "0", "MKSTREAM");
+	private static void prepare(Bench bench, String stream) {
+		bench.server.call("XGROUP", "CREATE", stream, Bench.GROUP, "0", "MKSTREAM");
 	}
 
-	private static void measure(Bench bench) {
+	private static void measure(Bench bench, String stream) throws IOException {
 		RedisAsyncCommands<byte[], byte[]> commands = bench.lettuce().async();
 		// Faster at first, so that the compiler has finished before the measured rounds
-		send(commands, 4 * PER_SECOND, 8);
-		send(commands, PER_SECOND, 3);
-		for (int round = 0; round < 5; round++) {
+		send(commands, stream, 4 * PER_SECOND, 8);
+		send(commands, stream, PER_SECOND, 3);
+		for (int round = 0; round < 15; round++) {
+			Bench.awaitTurn();
 			recorder.reset();
-			send(commands, PER_SECOND, 2);
+			send(commands, stream, PER_SECOND, 2);
 			Histogram histogram = recorder.getIntervalHistogram();
 			Bench.report("p50", histogram.getValueAtPercentile(50) / 1000.0);
 			Bench.report("p99", histogram.getValueAtPercentile(99) / 1000.0);
@@ -56,7 +64,7 @@ final class Latency {
 	}
 
 	@SuppressWarnings("FutureReturnValueIgnored")
-	private static void send(RedisAsyncCommands<byte[], byte[]> commands, int perSecond, int seconds) {
+	private static void send(RedisAsyncCommands<byte[], byte[]> commands, String stream, int perSecond, int seconds) {
 		handled.set(0);
 		Order order = Order.number(1);
 		long start = System.nanoTime();
@@ -65,7 +73,7 @@ final class Latency {
 			while (System.nanoTime() < intended) {
 				LockSupport.parkNanos(intended - System.nanoTime());
 			}
-			commands.xadd(Bench.bytes(Bench.STREAM), Bench.bytes("payload"), order.sentAt(intended).json(),
+			commands.xadd(Bench.bytes(stream), Bench.bytes("payload"), order.sentAt(intended).json(),
 					Bench.bytes("type"), Bench.bytes("Order"));
 		}
 		Bench.until(() -> handled.get() == perSecond * seconds);
@@ -78,7 +86,7 @@ final class Latency {
 
 	static final class Timing {
 
-		@StreamListener(stream = Bench.STREAM, group = Bench.GROUP)
+		@StreamListener(stream = OURS, group = Bench.GROUP)
 		void handle(Order order) {
 			record(order);
 		}

@@ -66,16 +66,12 @@ final class PeerConsumers {
 			throws Exception {
 		AtomicReference<@Nullable Subscription> last = new AtomicReference<>();
 		AtomicInteger handled = new AtomicInteger();
-		AtomicInteger acked = new AtomicInteger();
 		bench.rates(() -> {
-			// The container finishes its batch after it is cancelled
-			Bench.until(() -> acked.get() % BATCH == 0);
 			bench.rewind();
 			handled.set(0);
 		}, () -> {
 			CountDownLatch done = new CountDownLatch(1);
-			Subscription subscription = container(factory, handler, () -> {
-				acked.incrementAndGet();
+			Subscription subscription = container(factory, Bench.STREAM, handler, () -> {
 				if (handled.incrementAndGet() == FEW) {
 					Objects.requireNonNull(last.get()).cancel();
 					done.countDown();
@@ -84,10 +80,11 @@ final class PeerConsumers {
 			last.set(subscription);
 			done.await();
 			return FEW;
-		});
+		}, () -> Bench.until(() -> !Objects.requireNonNull(last.get()).isActive()));
 	}
 
-	static Subscription container(LettuceConnectionFactory factory, Consumer<Order> handler, Runnable afterAck) {
+	static Subscription container(LettuceConnectionFactory factory, String stream, Consumer<Order> handler,
+			Runnable afterAck) {
 		StringRedisTemplate template = new StringRedisTemplate(factory);
 		StreamMessageListenerContainer<String, MapRecord<String, String, String>> container = StreamMessageListenerContainer
 			.create(factory,
@@ -97,7 +94,7 @@ final class PeerConsumers {
 						.build());
 		Subscription subscription = container.receive(
 				org.springframework.data.redis.connection.stream.Consumer.from(Bench.GROUP, "peer"),
-				StreamOffset.create(Bench.STREAM, ReadOffset.lastConsumed()), (entry) -> {
+				StreamOffset.create(stream, ReadOffset.lastConsumed()), (entry) -> {
 					handler.accept(Order.JSON.readValue(entry.getValue().get("payload"), Order.class));
 					template.opsForStream().acknowledge(Bench.GROUP, entry);
 					afterAck.run();

@@ -28,14 +28,15 @@ final class SluiceConsumers {
 
 	static void counting(Bench bench, String... properties) throws Exception {
 		ListenerHandle listener = Bench.listener(bench.sluice(Counting.class, properties));
-		bench.rates(() -> reset(bench, listener), () -> drain(bench, bench.backlog(), 0, List.of(listener)));
+		bench.rates(() -> reset(bench, listener), () -> drain(bench, bench.backlog(), 0, List.of(listener)),
+				() -> listener.stop().join());
 	}
 
 	static void withMetrics(Bench bench) throws Exception {
 		ConfigurableApplicationContext context = bench.sluice(Counting.class, "spring.autoconfigure.exclude=");
 		ListenerHandle listener = Bench.listener(context);
-		bench.rates(() -> reset(bench, listener), () -> drain(bench, bench.backlog(), 0, List.of(listener)));
-		listener.stop().join();
+		bench.rates(() -> reset(bench, listener), () -> drain(bench, bench.backlog(), 0, List.of(listener)),
+				() -> listener.stop().join());
 		Assert.state(context.getBean(MeterRegistry.class)
 			.getMeters()
 			.stream()
@@ -56,8 +57,10 @@ final class SluiceConsumers {
 							  redis.call('ZADD', KEYS[2], '99999999999999', 's' .. entry[1])
 							end""",
 					2, Bench.STREAM, "{orders}:sluice:retries:bench", Bench.GROUP, waiting);
-		}, () -> drain(bench, bench.backlog() - waiting, waiting, List.of(listener)));
-		bench.server.call("DEL", "{orders}:sluice:retries:bench");
+		}, () -> drain(bench, bench.backlog() - waiting, waiting, List.of(listener)), () -> {
+			listener.stop().join();
+			bench.server.call("DEL", "{orders}:sluice:retries:bench");
+		});
 	}
 
 	/**

@@ -36,7 +36,8 @@ class SlotTests {
 		long redirects = server.errors("MOVED") + server.errors("ASK");
 		traffic.awaitProgress();
 		assertThat(server.errors("MOVED") + server.errors("ASK")).isEqualTo(redirects);
-		// No entry passes through this slot, so an instance may learn of its move any time
+		// No entry passes through this slot, so an instance may learn of its move any
+		// time
 		migrate(server, traffic, "orders");
 		traffic.assertUndisturbed();
 		assertThat(server.errors("CROSSSLOT")).isZero();
