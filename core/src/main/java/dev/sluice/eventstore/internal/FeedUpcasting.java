@@ -1,10 +1,9 @@
 package dev.sluice.eventstore.internal;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 
+import dev.sluice.internal.spi.DelegatingDelivery;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.DeliveryHandler;
 import dev.sluice.internal.spi.Entry;
@@ -43,77 +42,7 @@ public final class FeedUpcasting implements HandlerDecorator {
 	}
 
 	/** A delivery that shows another entry. A dead letter still gets the stored one. */
-	private record Upcast(Delivery target, Entry entry) implements Delivery {
-
-		@Override
-		public String stream() {
-			return this.target.stream();
-		}
-
-		@Override
-		public int partition() {
-			return this.target.partition();
-		}
-
-		@Override
-		public int attempt() {
-			return this.target.attempt();
-		}
-
-		@Override
-		public long fencingToken() {
-			return this.target.fencingToken();
-		}
-
-		@Override
-		public void skip() {
-			this.target.skip();
-		}
-
-		@Override
-		public void fail(Throwable cause) {
-			this.target.fail(cause);
-		}
-
-		@Override
-		public boolean canForwardTo(String streamKey) {
-			return this.target.canForwardTo(streamKey);
-		}
-
-		@Override
-		public void forward(String streamKey, List<byte[][]> outputs) {
-			this.target.forward(streamKey, outputs);
-		}
-
-		@Override
-		public <T> T inContext(Supplier<T> work) {
-			return this.target.inContext(work);
-		}
-
-		@Override
-		public void ack() {
-			this.target.ack();
-		}
-
-		@Override
-		public void nack() {
-			this.target.nack();
-		}
-
-		@Override
-		public void nack(Duration delay) {
-			this.target.nack(delay);
-		}
-
-		@Override
-		public void release() {
-			this.target.release();
-		}
-
-		@Override
-		public void reject(String reason) {
-			this.target.reject(reason);
-		}
+	private record Upcast(Delivery target, Entry entry) implements DelegatingDelivery {
 
 		@Override
 		public String toString() {

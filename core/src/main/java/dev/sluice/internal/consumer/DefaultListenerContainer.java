@@ -69,14 +69,16 @@ final class DefaultListenerContainer implements ListenerContainer {
 	@Override
 	@SuppressWarnings("FutureReturnValueIgnored")
 	public synchronized CompletableFuture<Void> start() {
-		if (this.current == null) {
-			Session session = new Session();
+		Session session = this.current;
+		if (session == null) {
+			session = new Session();
 			session.run.setPaused(this.paused);
 			this.current = session;
-			this.lastEnded.thenRun(() -> this.engine.threads.execute(session));
+			CompletableFuture<Void> previous = this.lastEnded;
 			this.lastEnded = session.ended;
+			previous.thenRun(session::launch);
 		}
-		return this.current.started.copy();
+		return session.started.copy();
 	}
 
 	@Override
@@ -166,6 +168,18 @@ final class DefaultListenerContainer implements ListenerContainer {
 			RunContext context = new RunContext(container.settings, container.consumerName, container.engine.redis,
 					container.log, container.monitor, container.failures);
 			this.run = new ListenerRun(container.engine, context, container.handler, container.positions, this);
+		}
+
+		void launch() {
+			try {
+				DefaultListenerContainer.this.engine.threads.execute(this);
+			}
+			catch (RuntimeException | OutOfMemoryError ex) {
+				forget(this);
+				DefaultListenerContainer.this.failure = ex;
+				this.started.completeExceptionally(ex);
+				this.ended.complete(null);
+			}
 		}
 
 		@Override

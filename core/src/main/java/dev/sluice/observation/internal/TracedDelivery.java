@@ -1,7 +1,6 @@
 package dev.sluice.observation.internal;
 
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -9,6 +8,7 @@ import java.util.function.Supplier;
 import dev.sluice.EntryId;
 import dev.sluice.internal.codec.EncodedEntry;
 import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.spi.DelegatingDelivery;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.StreamSettings;
@@ -16,7 +16,7 @@ import io.micrometer.observation.Observation;
 
 /** Ties what is done with an entry, on any thread, to the observation of its handler. */
 record TracedDelivery(Delivery target, Observation observation, SendTracing sends,
-		StreamSettings.Source streams) implements Delivery {
+		StreamSettings.Source streams) implements DelegatingDelivery {
 
 	@Override
 	public <T> T inContext(Supplier<T> work) {
@@ -49,66 +49,6 @@ record TracedDelivery(Delivery target, Observation observation, SendTracing send
 	public void fail(Throwable cause) {
 		this.observation.error(cause);
 		this.target.fail(cause);
-	}
-
-	@Override
-	public String stream() {
-		return this.target.stream();
-	}
-
-	@Override
-	public int partition() {
-		return this.target.partition();
-	}
-
-	@Override
-	public Entry entry() {
-		return this.target.entry();
-	}
-
-	@Override
-	public int attempt() {
-		return this.target.attempt();
-	}
-
-	@Override
-	public long fencingToken() {
-		return this.target.fencingToken();
-	}
-
-	@Override
-	public boolean canForwardTo(String streamKey) {
-		return this.target.canForwardTo(streamKey);
-	}
-
-	@Override
-	public void skip() {
-		this.target.skip();
-	}
-
-	@Override
-	public void ack() {
-		this.target.ack();
-	}
-
-	@Override
-	public void nack() {
-		this.target.nack();
-	}
-
-	@Override
-	public void nack(Duration delay) {
-		this.target.nack(delay);
-	}
-
-	@Override
-	public void release() {
-		this.target.release();
-	}
-
-	@Override
-	public void reject(String reason) {
-		this.target.reject(reason);
 	}
 
 	@Override

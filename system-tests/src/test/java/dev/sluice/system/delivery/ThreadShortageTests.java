@@ -17,6 +17,7 @@ import dev.sluice.system.TestServer;
 import static dev.sluice.system.delivery.Orders.SHORT_LEASE;
 import static dev.sluice.system.delivery.Orders.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
 /** A process that is at its limit of threads. The first thread is the listener's loop. */
 class ThreadShortageTests {
@@ -41,6 +42,12 @@ class ThreadShortageTests {
 		start(server, billing, (thread) -> thread > 2);
 		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1", "b1", "c1", "d1"));
 		eventually(() -> assertThat(orders.pending()).isZero());
+	}
+
+	@ServerTest
+	void startUpFailsWhenAListenerCannotHaveItsLoop(TestServer server) {
+		assertThatRuntimeException().isThrownBy(() -> start(server, new Billing(), (thread) -> true))
+			.withStackTraceContaining("unable to create native thread");
 	}
 
 	private static void start(TestServer server, Billing billing, IntPredicate refused) {
