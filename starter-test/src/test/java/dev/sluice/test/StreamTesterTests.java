@@ -177,7 +177,8 @@ class StreamTesterTests {
 	@Test
 	void listenersGoOnAfterARestartThatLostTheirGroups() {
 		this.tester.faults().restartWithoutData();
-		this.streams.send("orders", new Order("A-22", 0));
+		// The client may not yet know that its connection is gone
+		this.streams.send("orders", new Order("A-22", 0), SendOptions.defaults().withIdempotencyKey("A-22"));
 		this.tester.withTimeout(Duration.ofSeconds(30)).awaitAllHandled();
 		assertThat(this.shop.booked).contains(new Invoice("A-22"));
 	}
