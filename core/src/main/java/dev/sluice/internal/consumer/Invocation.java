@@ -71,7 +71,7 @@ final class Invocation {
 
 	/**
 	 * Interrupts the handler's thread, or cancels what it returned. That runs callbacks,
-	 * so the loop must not call it.
+	 * so the loop calls it only as a last resort.
 	 */
 	void interrupt(Interruption reason) {
 		CompletionStage<?> pending;

@@ -59,7 +59,7 @@ final class Workers {
 	}
 
 	void interrupt(Invocation invocation, Invocation.Interruption reason) {
-		this.threads.execute(() -> invocation.interrupt(reason));
+		offLoop(() -> invocation.interrupt(reason));
 	}
 
 	/**
@@ -76,10 +76,25 @@ final class Workers {
 		}
 		this.context.log.warn(ListenerLog.Topic.SLOW,
 				"goes on without the handler of " + invocation.entries.get(0) + ", which ignores its interrupt");
-		this.threads.execute(() -> {
+		offLoop(() -> {
 			fail(invocation.entries, timeout(null));
 			free(dispatcher, invocation, false);
 		});
+	}
+
+	/**
+	 * Keeps the user's callbacks off the loop, unless no thread can be had: ending a hung
+	 * handler may be the only way to get one back.
+	 */
+	private void offLoop(Runnable task) {
+		try {
+			this.threads.execute(task);
+		}
+		catch (RuntimeException | OutOfMemoryError ex) {
+			this.context.log.warn(ListenerLog.Topic.DEFECT, "could not start a thread, and ends a handler without one",
+					ex);
+			task.run();
+		}
 	}
 
 	/** Returns {@code false} if this thread has been written off. */

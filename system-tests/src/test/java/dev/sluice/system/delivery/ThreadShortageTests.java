@@ -2,6 +2,7 @@ package dev.sluice.system.delivery;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 
@@ -14,6 +15,7 @@ import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 
+import static dev.sluice.system.delivery.Orders.FAST_RETRY;
 import static dev.sluice.system.delivery.Orders.SHORT_LEASE;
 import static dev.sluice.system.delivery.Orders.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +23,10 @@ import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
 /** A process that is at its limit of threads. The first thread is the listener's loop. */
 class ThreadShortageTests {
+
+	private static final String TIME_LIMIT = "sluice.listener.max-processing-time=300ms";
+
+	private final Semaphore never = new Semaphore(0);
 
 	@ServerTest
 	void entriesWaitForTheFirstWorkerAndRunOnce(TestServer server, Logs logs) {
@@ -45,12 +51,39 @@ class ThreadShortageTests {
 	}
 
 	@ServerTest
+	void aHandlerPastItsTimeIsInterruptedWithoutAnotherThread(TestServer server) {
+		new Orders(server).addKeyed("a1");
+		Billing billing = new Billing((run) -> {
+			if (run.attempt() == 1) {
+				this.never.acquire();
+			}
+		});
+		start(server, billing, (thread) -> thread > 2, FAST_RETRY, TIME_LIMIT);
+		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1"));
+		assertThat(billing.attemptsOf("a1")).containsExactly(1, 2);
+	}
+
+	@ServerTest
+	void aHandlerThatIgnoresItsInterruptIsLeftBehindWithoutAnotherThread(TestServer server) {
+		new Orders(server).addKeyed("a1");
+		Billing billing = new Billing((run) -> {
+			if (run.attempt() == 1) {
+				this.never.acquireUninterruptibly();
+			}
+		});
+		start(server, billing, (thread) -> thread == 4, FAST_RETRY, TIME_LIMIT);
+		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1"));
+		assertThat(billing.attemptsOf("a1")).containsExactly(1, 2);
+		this.never.release();
+	}
+
+	@ServerTest
 	void startUpFailsWhenAListenerCannotHaveItsLoop(TestServer server) {
 		assertThatRuntimeException().isThrownBy(() -> start(server, new Billing(), (thread) -> true))
 			.withStackTraceContaining("unable to create native thread");
 	}
 
-	private static void start(TestServer server, Billing billing, IntPredicate refused) {
+	private static void start(TestServer server, Billing billing, IntPredicate refused, String... properties) {
 		AtomicInteger asked = new AtomicInteger();
 		Executor threads = (task) -> {
 			if (refused.test(asked.incrementAndGet())) {
@@ -61,6 +94,7 @@ class ThreadShortageTests {
 		server.app(billing)
 			.properties(SHORT_LEASE, "sluice.listener.ordering=key", "sluice.listener.concurrency=4",
 					"sluice.listener.shutdown-timeout=1s")
+			.properties(properties)
 			.initializer((context) -> context.registerBean(ListenerEngine.class,
 					() -> new ListenerEngine(context.getBean(Redis.class), context.getBean(StreamLayouts.class),
 							context.getBean(StreamSettings.Source.class), threads, context,
