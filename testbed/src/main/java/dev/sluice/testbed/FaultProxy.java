@@ -70,6 +70,14 @@ public final class FaultProxy implements AutoCloseable {
 	}
 
 	/**
+	 * Keeps the server from hearing that a client has closed one of the present
+	 * connections, as a slow network does for a while.
+	 */
+	public void withholdCloses() {
+		this.connections.forEach(ProxiedConnection::withholdClose);
+	}
+
+	/**
 	 * Refuses new connections until {@link #acceptConnections()}. The present ones go on,
 	 * so an outage is this and then {@link #cutConnections()}.
 	 */

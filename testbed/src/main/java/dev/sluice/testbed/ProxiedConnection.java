@@ -28,6 +28,8 @@ final class ProxiedConnection {
 
 	private volatile boolean silent;
 
+	private volatile boolean closeWithheld;
+
 	ProxiedConnection(Socket client, AtomicReference<@Nullable ReplyLoss> orderedLoss) {
 		this.client = client;
 		this.orderedLoss = orderedLoss;
@@ -59,7 +61,7 @@ final class ProxiedConnection {
 		catch (IOException ex) {
 			// A reset ends the connection just as a close does
 		}
-		if (!this.silent) {
+		if (!this.silent && !(this.closeWithheld && source.equals(this.client))) {
 			cut();
 		}
 	}
@@ -94,6 +96,10 @@ final class ProxiedConnection {
 
 	void silence() {
 		this.silent = true;
+	}
+
+	void withholdClose() {
+		this.closeWithheld = true;
 	}
 
 	boolean isOpen() {

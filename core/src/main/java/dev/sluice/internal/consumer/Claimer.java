@@ -97,7 +97,7 @@ final class Claimer {
 	 */
 	void pollWhileStopping() {
 		if (this.partition.recoverAfter != null && !this.partition.reading && isIdle()
-				&& this.partition.holdsNothing()) {
+				&& !this.partition.isGivingBack()) {
 			recover(MAX_PAGE);
 		}
 	}

@@ -142,6 +142,10 @@ final class HeldEntry implements Delivery, Runnable {
 		return this.outcome != null;
 	}
 
+	synchronized boolean isGivenBack() {
+		return this.outcome == Outcome.Plain.GIVE_BACK;
+	}
+
 	synchronized boolean awaitsAcknowledgment() {
 		return this.ended && this.outcome == null;
 	}

@@ -120,6 +120,11 @@ final class Partition {
 		return this.held.values();
 	}
 
+	/** Returns whether the server has yet to confirm that it has an entry back. */
+	boolean isGivingBack() {
+		return held().stream().anyMatch(HeldEntry::isGivenBack);
+	}
+
 	boolean holdsNothing() {
 		return this.outstanding == 0;
 	}

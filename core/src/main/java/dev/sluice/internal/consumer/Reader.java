@@ -57,7 +57,11 @@ final class Reader {
 
 	private long askedAt;
 
+	private long answerBy;
+
 	private long answeredAt;
+
+	private boolean givingBack;
 
 	private boolean abandoned;
 
@@ -91,7 +95,7 @@ final class Reader {
 	 */
 	void poll(int readers) {
 		if (this.request.inFlight()) {
-			if (!this.abandoned && isOutdated() && this.context.loop.due(this.askedAt + PATIENCE)) {
+			if (!this.abandoned && isOutdated() && !mayStillAnswer()) {
 				// CLIENT UNBLOCK would be gentler, but a usual ACL denies it
 				this.abandoned = true;
 				close();
@@ -125,6 +129,23 @@ final class Reader {
 		return this.context.stopping || (this.context.settings.ordered() && !accepting().equals(this.acceptingAtRead));
 	}
 
+	/**
+	 * A blocked read claims what its own listener gives back, and such an entry would
+	 * lose an attempt together with the reply.
+	 */
+	private boolean mayStillAnswer() {
+		if (this.context.stopping
+				&& this.consumers.stream().anyMatch((consumer) -> consumer.partition.isGivingBack())) {
+			this.givingBack = true;
+			return true;
+		}
+		if (this.givingBack) {
+			this.givingBack = false;
+			this.answerBy = this.context.loop.now() + PATIENCE;
+		}
+		return !this.context.loop.due(this.answerBy);
+	}
+
 	private List<PartitionConsumer> accepting() {
 		return select(this.consumers, (consumer) -> consumer.partition.accepting && !this.context.stopping);
 	}
@@ -154,6 +175,7 @@ final class Reader {
 		}
 		this.acceptingAtRead = accepting;
 		this.askedAt = this.context.loop.now();
+		this.answerBy = this.askedAt + PATIENCE;
 		this.abandoned = false;
 		boolean countTrimmed = this.behind || this.askedAt - this.answeredAt > MAX_UNWATCHED;
 		StreamRead read = new StreamRead(cursors, this.context.settings, this.context.consumer,

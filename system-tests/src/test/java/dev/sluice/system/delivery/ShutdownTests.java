@@ -1,5 +1,6 @@
 package dev.sluice.system.delivery;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -12,9 +13,12 @@ import dev.sluice.system.Topology;
 import dev.sluice.testbed.FaultProxy;
 
 import static dev.sluice.system.delivery.Orders.eventually;
+import static dev.sluice.system.delivery.Orders.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ShutdownTests {
+
+	private static final String LONG_LEASE = "sluice.listener.claim.lease=10m";
 
 	private final CountDownLatch gate = new CountDownLatch(1);
 
@@ -23,11 +27,11 @@ class ShutdownTests {
 		Orders orders = new Orders(server);
 		orders.addNumbers(300);
 		Billing closing = new Billing((run) -> this.gate.await(run.is("250") ? 60 : 0, TimeUnit.SECONDS));
-		App app = server.app(closing).properties("sluice.listener.claim.lease=10m").start();
+		App app = server.app(closing).properties(LONG_LEASE).start();
 		eventually(() -> assertThat(closing.started()).contains("250"));
 		CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, (task) -> new Thread(task).start());
 		Billing other = new Billing();
-		server.app(other).properties("sluice.listener.claim.lease=10m").start();
+		server.app(other).properties(LONG_LEASE).start();
 		eventually(() -> assertThat(other.succeeded).hasSize(49).allMatch((run) -> run.attempt() == 1));
 		assertThat(closed).isNotDone();
 		this.gate.countDown();
@@ -35,6 +39,24 @@ class ShutdownTests {
 		assertThat(closing.succeeded()).hasSize(251).endsWith("250");
 		eventually(() -> assertThat(orders.pending()).isZero());
 		assertThat(logs.warnings()).isEmpty();
+	}
+
+	@ServerTest
+	void aBlockedReadDoesNotKeepWhatItsOwnListenerGivesBack(TestServer server) {
+		FaultProxy proxy = server.proxy();
+		App app = startBusyAndBlocked(server, proxy, 260);
+		proxy.withholdCloses();
+		assertTakenOverDuringTheDrain(server, app, Orders.numbers(260).subList(251, 260));
+	}
+
+	@ServerTest
+	void anEntryOfAnUnansweredReadDoesNotWaitForTheRunningHandler(TestServer server) {
+		App app = startBusyAndBlocked(server, server.proxy(), 251);
+		server.call("MULTI");
+		server.call("XADD", "orders", "*", "payload", "unseen");
+		server.call("XREADGROUP", "GROUP", "billing", "closing", "STREAMS", "orders", ">");
+		server.call("EXEC");
+		assertTakenOverDuringTheDrain(server, app, List.of("unseen"));
 	}
 
 	@ServerTest
@@ -60,6 +82,32 @@ class ShutdownTests {
 		Billing other = new Billing();
 		server.app(other).start();
 		eventually(() -> assertThat(other.attemptsOf("1")).containsExactly(1));
+	}
+
+	/**
+	 * Starts a listener that hangs in entry 250, with a read that has long been blocked.
+	 */
+	private App startBusyAndBlocked(TestServer server, FaultProxy proxy, int entries) {
+		new Orders(server).addNumbers(entries);
+		Billing closing = new Billing((run) -> this.gate.await(run.is("250") ? 60 : 0, TimeUnit.SECONDS));
+		App app = server.app(closing)
+			.through(proxy)
+			.properties(LONG_LEASE, "sluice.listener.consumer-name=closing")
+			.start();
+		eventually(() -> assertThat(closing.started()).contains("250"));
+		throughout(100, () -> assertThat(server.callString("INFO", "clients")).contains("blocked_clients:1"));
+		return app;
+	}
+
+	private void assertTakenOverDuringTheDrain(TestServer server, App app, List<String> payloads) {
+		CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, (task) -> new Thread(task).start());
+		Billing other = new Billing();
+		server.app(other).properties(LONG_LEASE).start();
+		eventually(() -> assertThat(other.succeeded()).containsAll(payloads));
+		assertThat(other.succeeded).hasSameSizeAs(payloads).allMatch((run) -> run.attempt() == 1);
+		assertThat(closed).isNotDone();
+		this.gate.countDown();
+		closed.join();
 	}
 
 }
