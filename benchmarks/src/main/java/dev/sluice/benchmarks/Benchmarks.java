@@ -49,6 +49,7 @@ public final class Benchmarks {
 		comparisons.put("backlog", this::backlog);
 		comparisons.put("events", this::events);
 		comparisons.put("history", this::history);
+		comparisons.put("growth", this::growth);
 		comparisons.put("test-start", this::testStart);
 		return comparisons;
 	}
@@ -163,11 +164,21 @@ public final class Benchmarks {
 		this.redis.run(Trial.EVENT_WITH_HASH_CHAIN);
 	}
 
+	private void growth() throws Exception {
+		try (Server embedded = Server.embedded()) {
+			TrialProcess small = embedded.start(Trial.A_HUNDRED_THOUSAND_PENDING);
+			TrialProcess large = embedded.start(Trial.A_MILLION_PENDING);
+			race(small, large);
+			ratio("ten times the entries, time", large.figures().median("ms") / small.figures().median("ms"));
+			ratio("ten times the entries, heap", large.figures().median("kB") / small.figures().median("kB"));
+		}
+	}
+
 	private void testStart() throws Exception {
 		this.redis.fill(0, false);
 		Figures onRedis = this.redis.measure(Trial.TEST_START_ON_REDIS, HEAP);
 		Figures embedded = this.redis.measure(Trial.TEST_START_EMBEDDED, HEAP);
-		for (int i = 0; i < 4; i++) {
+		for (int i = 1; i < 15; i++) {
 			onRedis.and(this.redis.measure(Trial.TEST_START_ON_REDIS, HEAP));
 			embedded.and(this.redis.measure(Trial.TEST_START_EMBEDDED, HEAP));
 		}

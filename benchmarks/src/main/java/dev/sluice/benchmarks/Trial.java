@@ -77,6 +77,10 @@ enum Trial {
 
 	LATENCY(Latency::sluice),
 
+	A_HUNDRED_THOUSAND_PENDING((bench) -> Growth.measure(100_000)),
+
+	A_MILLION_PENDING((bench) -> Growth.measure(1_000_000)),
+
 	TEST_START_ON_REDIS((bench) -> TestStartup.measure(bench, false)),
 
 	TEST_START_EMBEDDED((bench) -> TestStartup.measure(bench, true));
