@@ -24,8 +24,6 @@ import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 /** A process that is at its limit of threads. The first thread is the listener's loop. */
 class ThreadShortageTests {
 
-	private static final String TIME_LIMIT = "sluice.listener.max-processing-time=300ms";
-
 	private final Semaphore never = new Semaphore(0);
 
 	@ServerTest
@@ -51,29 +49,13 @@ class ThreadShortageTests {
 	}
 
 	@ServerTest
-	void aHandlerPastItsTimeIsInterruptedWithoutAnotherThread(TestServer server) {
-		new Orders(server).addKeyed("a1");
-		Billing billing = new Billing((run) -> {
-			if (run.attempt() == 1) {
-				this.never.acquire();
-			}
-		});
-		start(server, billing, (thread) -> thread > 2, FAST_RETRY, TIME_LIMIT);
-		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1"));
-		assertThat(billing.attemptsOf("a1")).containsExactly(1, 2);
+	void aHandlerPastItsTimeIsInterruptedWithoutAnotherThread(TestServer server, Logs logs) {
+		assertRetriedAfterHanging(server, logs, (run) -> this.never.acquire(), (thread) -> thread > 2);
 	}
 
 	@ServerTest
-	void aHandlerThatIgnoresItsInterruptIsLeftBehindWithoutAnotherThread(TestServer server) {
-		new Orders(server).addKeyed("a1");
-		Billing billing = new Billing((run) -> {
-			if (run.attempt() == 1) {
-				this.never.acquireUninterruptibly();
-			}
-		});
-		start(server, billing, (thread) -> thread == 4, FAST_RETRY, TIME_LIMIT);
-		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1"));
-		assertThat(billing.attemptsOf("a1")).containsExactly(1, 2);
+	void aHandlerThatIgnoresItsInterruptIsLeftBehindWithoutAnotherThread(TestServer server, Logs logs) {
+		assertRetriedAfterHanging(server, logs, (run) -> this.never.acquireUninterruptibly(), (thread) -> thread == 4);
 		this.never.release();
 	}
 
@@ -81,6 +63,20 @@ class ThreadShortageTests {
 	void startUpFailsWhenAListenerCannotHaveItsLoop(TestServer server) {
 		assertThatRuntimeException().isThrownBy(() -> start(server, new Billing(), (thread) -> true))
 			.withStackTraceContaining("unable to create native thread");
+	}
+
+	private static void assertRetriedAfterHanging(TestServer server, Logs logs, Billing.Behaviour hang,
+			IntPredicate refused) {
+		new Orders(server).addKeyed("a1");
+		Billing billing = new Billing((run) -> {
+			if (run.attempt() == 1) {
+				hang.accept(run);
+			}
+		});
+		start(server, billing, refused, FAST_RETRY, "sluice.listener.max-processing-time=300ms");
+		eventually(() -> assertThat(billing.succeeded()).containsExactly("a1"));
+		assertThat(billing.attemptsOf("a1")).containsExactly(1, 2);
+		assertThat(logs.containing("ends a handler without one")).isNotEmpty();
 	}
 
 	private static void start(TestServer server, Billing billing, IntPredicate refused, String... properties) {
