@@ -30,6 +30,8 @@ final class ProxiedConnection {
 
 	private volatile boolean closeWithheld;
 
+	private volatile boolean clientEnded;
+
 	ProxiedConnection(Socket client, AtomicReference<@Nullable ReplyLoss> orderedLoss) {
 		this.client = client;
 		this.orderedLoss = orderedLoss;
@@ -40,8 +42,8 @@ final class ProxiedConnection {
 			this.client.setTcpNoDelay(true);
 			this.server.setTcpNoDelay(true);
 			this.server.connect(Loopback.address(targetPort));
-			FaultProxy.startThread("requests", () -> pump(this.client, this::forwardRequests));
-			FaultProxy.startThread("replies", () -> pump(this.server, this::forwardReplies));
+			FaultProxy.startThread("requests", this::pumpRequests);
+			FaultProxy.startThread("replies", this::pumpReplies);
 		}
 		catch (IOException ex) {
 			cut();
@@ -50,7 +52,7 @@ final class ProxiedConnection {
 
 	private void pump(Socket source, Forwarder forwarder) {
 		byte[] buffer = new byte[16 * 1024];
-		try (source) {
+		try {
 			int length;
 			while ((length = source.getInputStream().read(buffer)) >= 0) {
 				if (!this.silent) {
@@ -61,7 +63,25 @@ final class ProxiedConnection {
 		catch (IOException ex) {
 			// A reset ends the connection just as a close does
 		}
-		if (!this.silent && !(this.closeWithheld && source.equals(this.client))) {
+	}
+
+	/** The client may still listen, so it is left to the server to close. */
+	private void pumpRequests() {
+		pump(this.client, this::forwardRequests);
+		this.clientEnded = true;
+		try {
+			if (!this.silent && !this.closeWithheld) {
+				this.server.shutdownOutput();
+			}
+		}
+		catch (IOException ex) {
+			cut();
+		}
+	}
+
+	private void pumpReplies() {
+		pump(this.server, this::forwardReplies);
+		if (!this.silent) {
 			cut();
 		}
 	}
@@ -103,7 +123,7 @@ final class ProxiedConnection {
 	}
 
 	boolean isOpen() {
-		return !this.client.isClosed();
+		return !this.clientEnded && !this.client.isClosed();
 	}
 
 	boolean hasEnded() {

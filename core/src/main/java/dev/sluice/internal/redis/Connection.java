@@ -26,7 +26,11 @@ public interface Connection {
 	/** A connection with a socket of its own, for commands that block. */
 	interface Dedicated extends Connection, AutoCloseable {
 
-		/** Closes the socket without waiting, which fails what is unanswered. */
+		/**
+		 * Takes no more commands, tells the server so, and returns at once. A command
+		 * that was written is still answered, or fails when the server has closed its
+		 * side, so it does not stay blocked there unless the server is silent.
+		 */
 		@Override
 		void close();
 

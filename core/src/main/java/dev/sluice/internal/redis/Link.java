@@ -91,7 +91,7 @@ final class Link implements Route {
 			socket = this.socket;
 		}
 		if (socket != null) {
-			socket.close("was disconnected, because the connection is no longer needed", null);
+			socket.hangUp();
 		}
 	}
 

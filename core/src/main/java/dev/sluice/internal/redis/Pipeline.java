@@ -16,6 +16,7 @@ import io.lettuce.core.protocol.CommandHandler;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.DuplexChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,8 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 	private boolean paused;
 
 	private boolean draining;
+
+	private boolean hungUp;
 
 	private boolean ended;
 
@@ -138,6 +141,11 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 		if (this.draining) {
 			drain();
 		}
+		else if (this.hungUp) {
+			if (this.unanswered.isEmpty()) {
+				this.socket.closeUnneeded();
+			}
+		}
 		else if (this.unanswered.isEmpty() && !this.repeats.isEmpty()) {
 			List<Call<?>> calls = List.copyOf(this.repeats);
 			this.repeats.clear();
@@ -213,6 +221,22 @@ final class Pipeline extends ChannelInboundHandlerAdapter {
 		Exchange<?> head = this.unanswered.peek();
 		if (head == null || head.call.command.blockMillis() > 0) {
 			this.socket.close("is no longer the primary", null);
+		}
+	}
+
+	/**
+	 * Closes the sending half, on which the server drops a blocked command and closes the
+	 * rest. Closing both would hide when that happens, and until then a blocked read can
+	 * still take entries.
+	 */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	void hangUp() {
+		if (!this.unanswered.isEmpty() && this.channel instanceof DuplexChannel duplex) {
+			this.hungUp = true;
+			duplex.shutdownOutput();
+		}
+		else {
+			this.socket.closeUnneeded();
 		}
 	}
 

@@ -150,6 +150,25 @@ final class Socket {
 		pipeline.execute(pipeline::drain);
 	}
 
+	/** Takes no more calls, and closes once the server is done with those written. */
+	void hangUp() {
+		Pipeline pipeline;
+		synchronized (this) {
+			this.accepting = false;
+			pipeline = this.pipeline;
+		}
+		if (pipeline != null) {
+			pipeline.execute(pipeline::hangUp);
+		}
+		else {
+			closeUnneeded();
+		}
+	}
+
+	void closeUnneeded() {
+		close("was disconnected, because the connection is no longer needed", null);
+	}
+
 	/**
 	 * Fails every call that the socket holds, in order, and closes it.
 	 * @param reason ends a sentence that begins with the server

@@ -155,8 +155,34 @@ class LettuceRedisTests {
 		assertThat(reply(redis.send(increment("n"))).number()).isEqualTo(1);
 		reader.close();
 		failure(read, Kind.UNANSWERED);
+		assertThat(info(this.server, "blocked_clients:")).isZero();
 		failure(reader.send(increment("n")), Kind.NOT_SENT);
 		eventually().until(() -> this.proxy.openConnections() == 1);
+	}
+
+	@Test
+	void aReadIsStillAnsweredIfTheServerHasNotHeardOfTheClose() {
+		Connection.Dedicated reader = this.clients.connect(this.proxy.port()).dedicated();
+		CompletableFuture<Reply> read = reader.send(blockingRead("s", Duration.ofMinutes(5)));
+		eventually().until(() -> info(this.server, "blocked_clients:") == 1);
+		this.proxy.withholdCloses();
+		reader.close();
+		eventually().until(() -> this.proxy.openConnections() == 0);
+		this.server.call("XADD", "s", "*", "payload", "late");
+		assertThat(reply(read).isNil()).isFalse();
+	}
+
+	@Test
+	void aClosedConnectionGivesUpOnASilentServer() {
+		LettuceConnectionFactory factory = this.clients.factory(Clients.at(this.proxy.port()));
+		Connection.Dedicated reader = this.clients.start(LettuceRedis.of(factory, Duration.ofSeconds(1))).dedicated();
+		eventually().until(() -> reply(reader.send(increment("n"))).number() > 0);
+		this.proxy.withholdCloses();
+		CompletableFuture<Reply> read = reader
+			.send(Command.of("XREAD").arg("BLOCK").arg(0).arg("STREAMS").key("s").arg("0"));
+		eventually().until(() -> info(this.server, "blocked_clients:") == 1);
+		reader.close();
+		assertThat(failure(read, Kind.UNANSWERED)).hasMessageContaining("did not answer");
 	}
 
 	@Test

@@ -44,16 +44,22 @@ class TopologyTests {
 	@Test
 	void tlsThePasswordAndTheDatabaseCarryOver() {
 		TlsServer server = this.clients.keep(Topologies.tls(Clients.binary()));
-		RedisStandaloneConfiguration configuration = Clients.at(server.port());
-		configuration.setPassword(TlsServer.PASSWORD);
-		configuration.setDatabase(3);
-		SslOptions trust = SslOptions.builder().trustManager(server.certificate().toFile()).build();
-		Redis redis = this.clients.connect(configuration,
-				(settings) -> settings.clientOptions(ClientOptions.builder().sslOptions(trust).build()).useSsl());
-		reply(redis.send(increment("n")));
+		reply(connect(server, 3).send(increment("n")));
 		RespClient client = this.clients.keep(server.connect());
 		client.call("SELECT", 3);
 		assertThat(client.call("GET", "n")).isEqualTo("1");
+	}
+
+	@Test
+	void closingATlsConnectionEndsItsReadOnTheServer() {
+		TlsServer server = this.clients.keep(Topologies.tls(Clients.binary()));
+		RespClient client = this.clients.keep(server.connect());
+		Connection.Dedicated reader = connect(server, 0).dedicated();
+		CompletableFuture<Reply> read = reader.send(blockingRead("s", Duration.ofMinutes(5)));
+		eventually().until(() -> client.callString("INFO", "clients").contains("blocked_clients:1"));
+		reader.close();
+		failure(read, Kind.UNANSWERED);
+		assertThat(client.callString("INFO", "clients")).contains("blocked_clients:0");
 	}
 
 	@ParameterizedTest(allowZeroInvocations = true)
@@ -104,6 +110,15 @@ class TopologyTests {
 		RespClient client = this.clients.keep(successor.connect());
 		client.call("SELECT", 2);
 		assertThat(client.call("GET", "after")).isEqualTo("failover");
+	}
+
+	private Redis connect(TlsServer server, int database) {
+		RedisStandaloneConfiguration configuration = Clients.at(server.port());
+		configuration.setPassword(TlsServer.PASSWORD);
+		configuration.setDatabase(database);
+		SslOptions trust = SslOptions.builder().trustManager(server.certificate().toFile()).build();
+		return this.clients.connect(configuration,
+				(settings) -> settings.clientOptions(ClientOptions.builder().sslOptions(trust).build()).useSsl());
 	}
 
 }

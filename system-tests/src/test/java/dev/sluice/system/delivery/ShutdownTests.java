@@ -71,6 +71,18 @@ class ShutdownTests {
 	}
 
 	@ServerTest
+	void aStoppedListenerTakesNoEntryHoweverLateTheServerHearsOfIt(TestServer server) {
+		Orders orders = new Orders(server);
+		FaultProxy proxy = server.proxy();
+		App app = server.app(new Billing()).through(proxy).properties(LONG_LEASE).start();
+		eventually(() -> assertThat(server.callString("INFO", "clients")).contains("blocked_clients:1"));
+		proxy.withholdCloses();
+		Orders.listener(app).stop().join();
+		orders.add("late");
+		assertThat(orders.pending()).isZero();
+	}
+
+	@ServerTest
 	void aHandlerThatOutlastsTheDrainIsInterruptedAndItsEntryCostsNoAttempt(TestServer server) {
 		new Orders(server).add("1");
 		Billing closing = new Billing((run) -> this.gate.await());
