@@ -18,7 +18,7 @@ class ArchitectureTests {
 			List.of("dev.sluice.internal.consumer..", "dev.sluice.internal.producer..",
 					"dev.sluice.internal.retention.."),
 			List.of("dev.sluice.internal.codec.."), List.of("dev.sluice.internal.redis.."),
-			List.of("dev.sluice.internal.spi.."), List.of("dev.sluice"));
+			List.of("dev.sluice.internal.spi..", "dev.sluice.internal.context.."), List.of("dev.sluice"));
 
 	private static final JavaClasses CORE = new ClassFileImporter()
 		.withImportOption(new ImportOption.DoNotIncludeTests())

@@ -1,9 +1,11 @@
 package dev.sluice.autoconfigure;
 
+import dev.sluice.SendInterceptor;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.admin.internal.DefaultStreamAdmin;
 import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.consumer.ListenerEngine;
 import dev.sluice.internal.producer.DefaultStreamTemplate;
 import dev.sluice.internal.producer.Producer;
@@ -83,6 +85,12 @@ public final class SluiceAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
+	InterceptingEncoder sluiceInterceptingEncoder(EntryEncoder encoder, ObjectProvider<SendInterceptor> interceptors) {
+		return new InterceptingEncoder(encoder, interceptors.orderedStream().toList());
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
 	Producer sluiceProducer(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
 			ProducerProperties properties, Environment environment, ObjectProvider<SendObserver> observer) {
 		return new Producer(redis, layouts, streams,
@@ -91,7 +99,7 @@ public final class SluiceAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	StreamTemplate streamTemplate(Producer producer, EntryEncoder encoder) {
+	StreamTemplate streamTemplate(Producer producer, InterceptingEncoder encoder) {
 		return new DefaultStreamTemplate(producer, encoder);
 	}
 

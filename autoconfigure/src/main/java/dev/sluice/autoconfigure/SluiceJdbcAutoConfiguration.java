@@ -2,10 +2,8 @@ package dev.sluice.autoconfigure;
 
 import java.util.List;
 
-import javax.sql.DataSource;
-
 import dev.sluice.SluiceConfigurationException;
-import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.producer.Producer;
 import dev.sluice.internal.spi.InvocationAdvice;
 import dev.sluice.internal.spi.SendObserver;
@@ -19,6 +17,7 @@ import dev.sluice.jdbc.internal.OutboxRelay;
 import dev.sluice.jdbc.internal.OutboxTable;
 import dev.sluice.observation.internal.SendObservers;
 import dev.sluice.observation.internal.SendTracing;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -114,7 +113,7 @@ public final class SluiceJdbcAutoConfiguration {
 		@Bean
 		@ConditionalOnMissingBean
 		@ConditionalOnBooleanProperty("sluice.outbox.enabled")
-		StreamOutbox streamOutbox(OutboxTable table, EntryEncoder encoder, StreamSettings.Source streams,
+		StreamOutbox streamOutbox(OutboxTable table, InterceptingEncoder encoder, StreamSettings.Source streams,
 				Producer producer, ObjectProvider<SendObserver> observer, ObjectProvider<OutboxRelay> relays) {
 			List<OutboxRelay> relay = relays.stream().toList();
 			return new JdbcStreamOutbox(table, encoder, streams, producer.settings().id(),

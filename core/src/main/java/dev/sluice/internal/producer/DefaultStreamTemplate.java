@@ -20,7 +20,7 @@ import dev.sluice.SendAllException;
 import dev.sluice.SendException;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
-import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.redis.Schedule;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -40,13 +40,13 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
 	private final Producer producer;
 
-	private final EntryEncoder encoder;
+	private final InterceptingEncoder encoder;
 
 	private final ScheduledSends scheduled;
 
 	private final AtomicBoolean warnedOfTransaction = new AtomicBoolean();
 
-	public DefaultStreamTemplate(Producer producer, EntryEncoder encoder) {
+	public DefaultStreamTemplate(Producer producer, InterceptingEncoder encoder) {
 		this.producer = producer;
 		this.encoder = encoder;
 		this.scheduled = producer.scheduledSends();

@@ -11,7 +11,7 @@ import dev.sluice.EntryId;
 import dev.sluice.SendException;
 import dev.sluice.SendOptions;
 import dev.sluice.internal.codec.EncodedEntry;
-import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.producer.OutgoingEntry;
 import dev.sluice.internal.spi.SendObserver;
 import dev.sluice.internal.spi.StreamSettings;
@@ -28,7 +28,7 @@ public final class JdbcStreamOutbox implements StreamOutbox {
 
 	private final OutboxTable table;
 
-	private final EntryEncoder encoder;
+	private final InterceptingEncoder encoder;
 
 	private final StreamSettings.Source streams;
 
@@ -44,7 +44,7 @@ public final class JdbcStreamOutbox implements StreamOutbox {
 	 * @param tracing supplies the headers of the sender's trace
 	 * @param onCommit is told of each commit that wrote rows, and must not block
 	 */
-	public JdbcStreamOutbox(OutboxTable table, EntryEncoder encoder, StreamSettings.Source streams, String producerId,
+	public JdbcStreamOutbox(OutboxTable table, InterceptingEncoder encoder, StreamSettings.Source streams, String producerId,
 			@Nullable SendObserver tracing, Runnable onCommit) {
 		this.table = table;
 		this.encoder = encoder;

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EncodedEntry;
-import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.producer.OutgoingEntry;
 import dev.sluice.internal.producer.Producer;
 import dev.sluice.internal.redis.StreamLayout;
@@ -48,7 +48,7 @@ final class Forwarder {
 
 	private final StreamSettings settings;
 
-	private final EntryEncoder encoder;
+	private final InterceptingEncoder encoder;
 
 	private final Producer producer;
 
@@ -56,7 +56,7 @@ final class Forwarder {
 
 	private volatile @Nullable StreamLayout layout;
 
-	Forwarder(String stream, StreamSettings settings, EntryEncoder encoder, Producer producer, StreamLayouts layouts) {
+	Forwarder(String stream, StreamSettings settings, InterceptingEncoder encoder, Producer producer, StreamLayouts layouts) {
 		this.stream = stream;
 		this.settings = settings;
 		this.encoder = encoder;

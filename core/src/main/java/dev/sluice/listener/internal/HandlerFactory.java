@@ -10,8 +10,8 @@ import dev.sluice.AckMode;
 import dev.sluice.ListenerErrorHandler;
 import dev.sluice.OnExhausted;
 import dev.sluice.SluiceConfigurationException;
-import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.codec.PayloadReader;
 import dev.sluice.internal.producer.Producer;
 import dev.sluice.internal.redis.StreamLayouts;
@@ -180,7 +180,7 @@ final class HandlerFactory {
 					"Name exactly one. Any number of groups can read it.");
 		}
 		String stream = outputs.get(0);
-		return new Forwarder(stream, this.streams.get(stream), this.beans.getBean(EntryEncoder.class),
+		return new Forwarder(stream, this.streams.get(stream), this.beans.getBean(InterceptingEncoder.class),
 				this.beans.getBean(Producer.class), this.beans.getBean(StreamLayouts.class));
 	}
 
