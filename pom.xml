@@ -27,6 +27,7 @@
 		<module>starter-test</module>
 		<module>sample-app</module>
 		<module>system-tests</module>
+		<module>release-tests</module>
 		<module>benchmarks</module>
 	</modules>
 

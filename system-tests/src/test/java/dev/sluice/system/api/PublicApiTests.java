@@ -1,10 +1,13 @@
 package dev.sluice.system.api;
 
 import java.io.IOException;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -32,17 +35,11 @@ class PublicApiTests {
 			}
 		}
 		types.removeIf((type) -> !isVisible(type));
-		types.sort(Comparator.comparing(Class<?>::getPackageName).thenComparing(Class::getName));
-	}
-
-	@Test
-	void theTypesAreTheListedOnes() throws IOException {
-		Listing.compare("types.txt", lines());
 	}
 
 	@Test
 	void noSignatureShowsWhatMayChange() {
-		assertThat(lines()).noneMatch((line) -> line.matches(
+		assertThat(types.stream().flatMap(PublicApiTests::signatures)).isNotEmpty().noneMatch((line) -> line.matches(
 				".*(\\.internal\\.|io\\.lettuce|io\\.netty|org\\.luaj|springframework\\.data\\.redis\\.stream).*"));
 	}
 
@@ -73,8 +70,16 @@ class PublicApiTests {
 		return (constants != null) ? List.of(constants).toString() : type.replaceAll("[\\w.]+[.$]", "");
 	}
 
-	private static List<String> lines() {
-		return types.stream().flatMap(Declarations::of).toList();
+	private static Stream<String> signatures(Class<?> type) {
+		Stream<String> parents = Stream
+			.concat(Stream.ofNullable(type.getGenericSuperclass()), Stream.of(type.getGenericInterfaces()))
+			.map((parent) -> type.toGenericString() + " is a " + parent.getTypeName());
+		Stream<String> members = Stream
+			.of(Stream.of(type.getDeclaredFields()).map(Field::toGenericString),
+					Stream.of(type.getDeclaredConstructors()).map(Executable::toGenericString),
+					Stream.of(type.getDeclaredMethods()).map(Executable::toGenericString))
+			.flatMap((signatures) -> signatures.filter((signature) -> signature.matches("(public|protected) .*")));
+		return Stream.of(Stream.of(type.toGenericString()), parents, members).flatMap(Function.identity());
 	}
 
 	private static boolean isVisible(Class<?> type) {

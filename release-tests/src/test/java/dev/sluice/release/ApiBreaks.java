@@ -1,0 +1,99 @@
+package dev.sluice.release;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+import japicmp.cmp.JApiCmpArchive;
+import japicmp.cmp.JarArchiveComparator;
+import japicmp.cmp.JarArchiveComparatorOptions;
+import japicmp.model.AccessModifier;
+import japicmp.model.JApiBehavior;
+import japicmp.model.JApiChangeStatus;
+import japicmp.model.JApiClass;
+import japicmp.model.JApiCompatibility;
+import japicmp.model.JApiMethod;
+import japicmp.model.JApiParameter;
+import javassist.CtField;
+import javassist.CtMethod;
+import javassist.bytecode.AnnotationDefaultAttribute;
+
+/**
+ * Names what japicmp finds to break an application's classes or its sources, outside the
+ * packages called {@code internal}. Adds the two breaks that japicmp does not look for: a
+ * constant, or the default of an annotation's attribute, with another value.
+ */
+final class ApiBreaks {
+
+	private final List<String> found = new ArrayList<>();
+
+	private ApiBreaks() {
+	}
+
+	static List<String> between(List<Path> before, List<Path> after) {
+		JarArchiveComparatorOptions options = new JarArchiveComparatorOptions();
+		options.setAccessModifier(AccessModifier.PROTECTED);
+		// The supertypes from optional dependencies
+		options.getIgnoreMissingClasses().setIgnoreAllMissingClasses(true);
+		ApiBreaks breaks = new ApiBreaks();
+		new JarArchiveComparator(options).compare(archives(before), archives(after))
+			.stream()
+			.filter((type) -> type.getChangeStatus() != JApiChangeStatus.NEW)
+			.filter((type) -> !type.getFullyQualifiedName().contains(".internal."))
+			.forEach(breaks::inspect);
+		return breaks.found.stream().distinct().sorted().toList();
+	}
+
+	private void inspect(JApiClass type) {
+		String name = type.getFullyQualifiedName();
+		add(name, type);
+		if (type.getChangeStatus() == JApiChangeStatus.REMOVED) {
+			return;
+		}
+		add(name, type.getSuperclass());
+		type.getInterfaces().forEach((parent) -> add(name + " as " + parent.getFullyQualifiedName(), parent));
+		type.getConstructors().forEach((constructor) -> add(name + parameters(constructor), constructor));
+		type.getMethods().forEach((method) -> inspect(name + "#" + method.getName() + parameters(method), method));
+		type.getFields().forEach((field) -> {
+			add(name + "#" + field.getName(), field);
+			addIfChanged(name + "#" + field.getName() + " CONSTANT_CHANGED", field.getOldFieldOptional(),
+					field.getNewFieldOptional(), CtField::getConstantValue);
+		});
+	}
+
+	private void inspect(String name, JApiMethod method) {
+		Function<CtMethod, Object> preset = (attribute) -> (attribute.getMethodInfo2()
+			.getAttribute(AnnotationDefaultAttribute.tag) instanceof AnnotationDefaultAttribute value)
+					? value.getDefaultValue().toString() : null;
+		// Nobody implements an annotation, so a new attribute with a default breaks nothing
+		if (method.getOldMethod().isPresent() || method.getNewMethod().map(preset).isEmpty()) {
+			add(name, method);
+		}
+		addIfChanged(name + " DEFAULT_CHANGED", method.getOldMethod(), method.getNewMethod(), preset);
+	}
+
+	private void add(String name, JApiCompatibility element) {
+		element.getCompatibilityChanges()
+			.stream()
+			.filter((change) -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+			.forEach((change) -> this.found.add(name + " " + change.getType()));
+	}
+
+	private <T> void addIfChanged(String line, Optional<T> before, Optional<T> after, Function<T, Object> value) {
+		if (before.map(value).isPresent() && after.isPresent() && !before.map(value).equals(after.map(value))) {
+			this.found.add(line);
+		}
+	}
+
+	private static String parameters(JApiBehavior call) {
+		return call.getParameters().stream().map(JApiParameter::getType).collect(Collectors.joining(",", "(", ")"));
+	}
+
+	private static List<JApiCmpArchive> archives(List<Path> jars) {
+		return jars.stream().map((jar) -> new JApiCmpArchive(jar.toFile(), "")).toList();
+	}
+
+}
