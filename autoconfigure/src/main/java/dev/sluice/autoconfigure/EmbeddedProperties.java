@@ -12,8 +12,8 @@ import org.springframework.util.unit.DataSize;
  * The settings of the embedded server. No type of the server is named, since its jar may
  * be absent.
  *
- * @param enabled Whether to run the embedded server. By default it runs if its jar is
- * present, no Redis connection is configured and no cloud platform is detected.
+ * @param enabled Whether to run the embedded server. By default it runs only in tests and
+ * development runs, if its jar is present and no Redis connection is configured.
  * @param port Port to listen on, or 0 for a free one.
  * @param bindAddress Address to listen on. By default the loopback address.
  * @param password Password that clients must give. By default there is none.

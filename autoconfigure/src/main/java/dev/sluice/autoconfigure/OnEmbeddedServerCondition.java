@@ -24,12 +24,14 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 
 /**
- * Matches where the embedded server is asked for, or where nothing suggests that there is
- * a real one.
+ * Matches where the embedded server is asked for, and in a test or a development run in
+ * which nothing suggests that there is a real one.
  */
 final class OnEmbeddedServerCondition extends SpringBootCondition implements ConfigurationCondition {
 
 	private static final String ENABLED = "sluice.embedded.enabled";
+
+	static final String SERVER = "dev.sluice.embedded.EmbeddedStreamServer";
 
 	// With Boot 2's prefix, which Boot now ignores: its user expects a real server
 	private static final List<String> CONNECTION_PROPERTIES = List.of("spring.data.redis.url", "spring.data.redis.host",
@@ -50,7 +52,7 @@ final class OnEmbeddedServerCondition extends SpringBootCondition implements Con
 	@Override
 	public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
 		Environment environment = context.getEnvironment();
-		boolean present = ClassUtils.isPresent("dev.sluice.embedded.EmbeddedStreamServer", context.getClassLoader());
+		boolean present = ClassUtils.isPresent(SERVER, context.getClassLoader());
 		Boolean enabled = enabled(environment);
 		if (enabled != null) {
 			if (enabled && !present) {
@@ -63,13 +65,14 @@ final class OnEmbeddedServerCondition extends SpringBootCondition implements Con
 		if (!present) {
 			return ConditionOutcome.noMatch("sluice-embedded-server is not on the class path");
 		}
-		return signOfRealServer(environment)
+		return configuredConnection(environment)
 			.or(() -> CONNECTION_BEANS.stream()
 				.filter((type) -> hasBean(context, type))
 				.findFirst()
 				.map((type) -> "there is a bean of type " + type))
+			.or(() -> signOfDeployment(environment))
 			.map(ConditionOutcome::noMatch)
-			.orElseGet(() -> ConditionOutcome.match("no Redis connection is configured"));
+			.orElseGet(() -> ConditionOutcome.match("a test or development run has no Redis connection"));
 	}
 
 	/**
@@ -78,24 +81,35 @@ final class OnEmbeddedServerCondition extends SpringBootCondition implements Con
 	 */
 	static void checkStillHolds(Environment environment) {
 		Boolean enabled = enabled(environment);
-		Optional<String> objection = (enabled == null) ? signOfRealServer(environment)
+		Optional<String> objection = (enabled == null) ? configuredConnection(environment)
 				: Optional.of(ENABLED + " is false").filter((text) -> !enabled);
 		if (objection.isPresent()) {
 			throw new SluiceConfigurationException(
 					"The embedded server was chosen before it was known that " + objection.get() + ".", "Set " + ENABLED
 							+ " to false where conditions see it: in the AOT build, or among a test's properties.");
 		}
+		Optional<String> deployment = (enabled == null) ? signOfDeployment(environment) : Optional.empty();
+		if (deployment.isPresent()) {
+			throw new SluiceConfigurationException(
+					"The application was built to use the embedded server, but " + deployment.get() + " and " + ENABLED
+							+ " is not set.",
+					"Set it to true, or make the AOT build without it and configure spring.data.redis.*.");
+		}
 	}
 
-	private static @Nullable Boolean enabled(Environment environment) {
+	static @Nullable Boolean enabled(Environment environment) {
 		return Binder.get(environment).bind(ENABLED, Boolean.class).orElse(null);
 	}
 
-	private static Optional<String> signOfRealServer(Environment environment) {
+	static Optional<String> signOfDeployment(Environment environment) {
 		CloudPlatform platform = CloudPlatform.getActive(environment);
 		if (platform != null && platform != CloudPlatform.NONE) {
 			return Optional.of("the application runs on " + platform);
 		}
+		return DevelopmentRun.isUnderWay() ? Optional.empty() : Optional.of("this is no test or development run");
+	}
+
+	static Optional<String> configuredConnection(Environment environment) {
 		return CONNECTION_PROPERTIES.stream()
 			.filter((name) -> isSet(environment, name))
 			.findFirst()

@@ -1,97 +1,66 @@
 package dev.sluice.autoconfigure;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
 import dev.sluice.SluiceConfigurationException;
-import dev.sluice.embedded.EmbeddedStreamServer;
-import dev.sluice.embedded.ServerProfile;
-import dev.sluice.internal.spi.ListenerOption;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
+import org.springframework.beans.factory.InitializingBean;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.context.annotation.Primary;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.Environment;
-import org.springframework.util.unit.DataSize;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * Starts the embedded server where no Redis is configured, and points Boot's Redis
- * connection at it.
+ * Runs the embedded server where it is asked for, and in tests and development runs with no
+ * Redis configured. Where it may be expected and does not run, says why.
  */
 @AutoConfiguration(before = DataRedisAutoConfiguration.class,
 		beforeName = "org.redisson.spring.starter.RedissonAutoConfigurationV4",
 		afterName = "org.springframework.boot.testcontainers.service.connection.ServiceConnectionAutoConfiguration")
-@Conditional(OnEmbeddedServerCondition.class)
-@EnableConfigurationProperties(EmbeddedProperties.class)
+@Import(EmbeddedServerConfiguration.class)
 public final class SluiceEmbeddedServerAutoConfiguration {
 
 	private static final Log logger = LogFactory.getLog(SluiceEmbeddedServerAutoConfiguration.class);
 
+	// Both are beans because an AOT-processed application evaluates no conditions
+
 	@Bean
 	@Lazy(false)
-	@ConditionalOnMissingBean
-	EmbeddedStreamServer embeddedStreamServer(EmbeddedProperties properties, Environment environment) {
-		OnEmbeddedServerCondition.checkStillHolds(environment);
-		Allowed.count("sluice.embedded.port", properties.port(), 0, 65_535);
-		EmbeddedStreamServer.Builder builder = EmbeddedStreamServer.builder()
-			.port(properties.port())
-			.password(properties.password())
-			.profile(profile(properties.profile()));
-		if (properties.bindAddress() != null) {
-			builder.bindAddress(properties.bindAddress());
-		}
-		if (properties.maxMemory() != null) {
-			Allowed.size("sluice.embedded.max-memory", properties.maxMemory(), DataSize.ofTerabytes(1));
-			builder.maxMemory(properties.maxMemory().toBytes());
-		}
-		EmbeddedStreamServer server = start(builder.build(), properties.port());
-		logger.info("Embedded stream server on " + server.host() + ":" + server.port()
-				+ "; its data lives in memory and ends with the application");
-		return server;
+	@ConditionalOnMissingBean(name = "embeddedRedisConnectionDetails")
+	InitializingBean sluiceEmbeddedServerCheck(Environment environment) {
+		return () -> {
+			if (Boolean.TRUE.equals(OnEmbeddedServerCondition.enabled(environment))) {
+				throw new SluiceConfigurationException(
+						"The embedded server was left out before it was known that sluice.embedded.enabled is true.",
+						"Set it where conditions see it: in the AOT build, or among a test's properties.");
+			}
+		};
 	}
 
-	// Primary, so that a forced server wins over a service connection
 	@Bean
-	@Primary
-	DataRedisConnectionDetails embeddedRedisConnectionDetails(EmbeddedStreamServer server,
-			EmbeddedProperties properties, Environment environment) {
-		server.start();
-		int database = environment.getProperty("spring.data.redis.database", Integer.class, 0);
-		return new EmbeddedConnectionDetails(
-				DataRedisConnectionDetails.Standalone.of(server.host(), server.port(), database),
-				properties.password());
-	}
-
-	private static EmbeddedStreamServer start(EmbeddedStreamServer server, int port) {
-		try {
-			return server.start();
-		}
-		catch (IllegalStateException ex) {
-			throw new SluiceConfigurationException(
-					"The embedded server cannot listen on port " + port + ": "
-							+ NestedExceptionUtils.getMostSpecificCause(ex).getMessage() + ".",
-					"Stop what listens there, or set sluice.embedded.port to another port, or to 0 for a free one.");
-		}
-	}
-
-	private static ServerProfile profile(String name) {
-		return Stream.of(ServerProfile.values())
-			.filter((profile) -> WrittenProperty.uniform(profile.name()).equals(WrittenProperty.uniform(name)))
-			.findAny()
-			.orElseThrow(() -> new SluiceConfigurationException(
-					"sluice.embedded.profile is '" + name + "', which is not allowed.",
-					Stream.of(ServerProfile.values())
-						.map(ListenerOption::spell)
-						.collect(Collectors.joining(", ", "Set it to one of ", "."))));
+	@Lazy(false)
+	@ConditionalOnClass(name = OnEmbeddedServerCondition.SERVER)
+	@ConditionalOnMissingBean(
+			value = { DataRedisConnectionDetails.class, RedisConnectionFactory.class, RedisConfiguration.class },
+			type = "org.redisson.api.RedissonClient")
+	InitializingBean sluiceEmbeddedServerNotice(Environment environment) {
+		return () -> {
+			if (OnEmbeddedServerCondition.enabled(environment) == null
+					&& OnEmbeddedServerCondition.configuredConnection(environment).isEmpty()) {
+				logger.warn("The embedded server is not started, since "
+						+ OnEmbeddedServerCondition.signOfDeployment(environment).orElse("the AOT build left it out")
+						+ ". No Redis is configured either, so Boot's default applies: localhost:6379. "
+						+ "Set spring.data.redis.host, or set sluice.embedded.enabled=true "
+						+ "to keep the messages in memory until the application ends");
+			}
+		};
 	}
 
 }

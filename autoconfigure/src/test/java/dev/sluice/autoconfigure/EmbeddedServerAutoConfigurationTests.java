@@ -74,6 +74,31 @@ class EmbeddedServerAutoConfigurationTests {
 	}
 
 	@Test
+	void aRequestThatComesAfterTheChoiceIsNotIgnored() {
+		this.runner.withPropertyValues("spring.data.redis.host=localhost")
+			.withBean(BeanFactoryPostProcessor.class,
+					() -> (beans) -> TestPropertyValues.of("sluice.embedded.enabled=true")
+						.applyTo(beans.getBean(ConfigurableEnvironment.class)))
+			.run(Contexts.refused("left out before it was known that sluice.embedded.enabled is true"));
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aDeploymentIsToldWhyItIsOffOnlyIfNothingElseWasChosen(CapturedOutput output) {
+		ApplicationContextRunner deployed = this.runner.withPropertyValues("spring.main.cloud-platform=kubernetes");
+		List.of(deployed.withPropertyValues("spring.data.redis.host=localhost"),
+				deployed.withPropertyValues("sluice.embedded.enabled=false"),
+				deployed.withPropertyValues("sluice.embedded.enabled=true"),
+				deployed.withBean(LettuceConnectionFactory.class, () -> new LettuceConnectionFactory()),
+				deployed.withClassLoader(new FilteredClassLoader("dev.sluice.embedded")))
+			.forEach((runner) -> runner.run((context) -> assertThat(context).hasNotFailed()));
+		assertThat(output).doesNotContain("not started");
+		deployed.run((context) -> assertThat(output)
+			.containsOnlyOnce("not started, since the application runs on KUBERNETES")
+			.contains("spring.data.redis.host", "sluice.embedded.enabled=true"));
+	}
+
+	@Test
 	void itCanBeForcedOn() {
 		this.runner
 			.withPropertyValues("sluice.embedded.enabled=true", "spring.data.redis.port=1",
