@@ -1,14 +1,14 @@
 package dev.sluice.autoconfigure;
 
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
+import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.spi.StreamSettings;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.util.ConcurrentLruCache;
@@ -16,13 +16,15 @@ import org.springframework.util.ConcurrentLruCache;
 /** The settings of every stream, all bound and checked when this is made. Thread-safe. */
 final class ConfiguredStreams implements StreamSettings.Source {
 
-	private static final Log logger = LogFactory.getLog(ConfiguredStreams.class);
+	private static final Pattern PUNCTUATION = Pattern.compile("(?<!\\d)[^\\p{L}\\p{N}]|[^\\p{L}\\p{N}](?!\\d)");
 
 	private static final int MAX_REMEMBERED = 10_000;
 
 	private final StreamSettings defaults;
 
 	private final Map<String, StreamSettings> byName = new HashMap<>();
+
+	private final Map<String, String> byLooseName = new HashMap<>();
 
 	/** The streams that variables configure, by their uniform names. */
 	private final Map<String, StreamSettings> byVariable = new HashMap<>();
@@ -37,6 +39,7 @@ final class ConfiguredStreams implements StreamSettings.Source {
 				StreamProperties::toSettings, environment);
 		this.defaults = binder.defaults();
 		binder.exactNames().forEach((name) -> this.byName.put(name, binder.withDefaults(name)));
+		this.byName.keySet().forEach((name) -> this.byLooseName.put(loose(name), name));
 		this.configured.addAll(this.byName.keySet());
 		// These spellings are guesses, so none is listed until a stream turns out to fit
 		binder.variableNames().forEach((name) -> this.byVariable.put(name, binder.withDefaults(name)));
@@ -61,15 +64,24 @@ final class ConfiguredStreams implements StreamSettings.Source {
 			}
 			return settings;
 		}
-		lookalike(stream).ifPresent((name) -> logger.warn("The settings of sluice.streams." + name
-				+ " do not apply to stream '" + stream + "': letter case and punctuation are part of a stream's name. "
-				+ "Spell the two alike or, if both streams exist, configure both."));
+		// Either guess could lose entries: a durability left out, or another stream's cap
+		String name = this.byLooseName.get(loose(stream));
+		if (name != null) {
+			throw new SluiceConfigurationException(
+					"There are settings under sluice.streams." + name + " and none for stream '" + stream
+							+ "', whose name differs only in letter case or punctuation.",
+					"Spell the two alike. " + ifBothExist(stream));
+		}
 		return this.defaults;
 	}
 
-	private Optional<String> lookalike(String stream) {
-		String uniform = WrittenProperty.uniform(stream);
-		return this.byName.keySet().stream().filter((name) -> WrittenProperty.uniform(name).equals(uniform)).findAny();
+	static String ifBothExist(String stream) {
+		return "If both streams exist, give '" + stream + "' a setting of its own, even one at its default.";
+	}
+
+	/** Punctuation between digits counts: {@code t:1-1} and {@code t:11} are no slips. */
+	private static String loose(String name) {
+		return PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
 	}
 
 }

@@ -2,7 +2,6 @@ package dev.sluice.autoconfigure;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds what a misspelt name was meant to be. */
@@ -20,18 +19,23 @@ final class Spelling {
 			.map(Map.Entry::getKey);
 	}
 
-	private static int edits(String from, String to) {
-		int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-		for (int i = 1; i <= from.length(); i++) {
-			int diagonal = row[0];
-			row[0] = i;
-			for (int j = 1; j <= to.length(); j++) {
-				int replace = diagonal + ((from.charAt(i - 1) == to.charAt(j - 1)) ? 0 : 1);
-				diagonal = row[j];
-				row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+	/** Counts letters that are added, left out, replaced or swapped with the next. */
+	static int edits(String from, String to) {
+		int[][] cost = new int[from.length() + 1][to.length() + 1];
+		for (int i = 0; i <= from.length(); i++) {
+			for (int j = 0; j <= to.length(); j++) {
+				if (i == 0 || j == 0) {
+					cost[i][j] = i + j;
+					continue;
+				}
+				int replace = cost[i - 1][j - 1] + ((from.charAt(i - 1) == to.charAt(j - 1)) ? 0 : 1);
+				cost[i][j] = Math.min(replace, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
+				if (i > 1 && j > 1 && from.charAt(i - 1) == to.charAt(j - 2) && from.charAt(i - 2) == to.charAt(j - 1)) {
+					cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
+				}
 			}
 		}
-		return row[to.length()];
+		return cost[from.length()][to.length()];
 	}
 
 }

@@ -12,14 +12,11 @@ import dev.sluice.internal.spi.StreamSettings;
 import dev.sluice.internal.spi.StreamSettings.Retention;
 import dev.sluice.listener.ListenerOptions;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
 
@@ -81,15 +78,15 @@ class ConfigurationBindingTests {
 	}
 
 	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void namesThatDifferOnlyInPunctuationOrCaseAreDifferentStreams(CapturedOutput output) {
+	void namesThatDifferOnlyInPunctuationOrCaseAreDifferentStreams() {
 		StreamSettings.Source streams = read(
 				properties("sluice.streams.t\\:1-1.partitions=2", "sluice.streams.t\\:11.partitions=3"))
 			.streams();
 		assertThat(streams.get("t:1-1").partitions()).isEqualTo(2);
 		assertThat(streams.get("t:11").partitions()).isEqualTo(3);
-		assertThat(streams.get("T:11").partitions()).isNull();
-		assertThat(output).contains("do not apply to stream 'T:11'");
+		assertThat(streams.get("t:1:11").partitions()).isNull();
+		assertThatExceptionOfType(SluiceConfigurationException.class).isThrownBy(() -> streams.get("T:11"))
+			.withMessageContainingAll("sluice.streams.t:11", "'T:11'", "letter case");
 	}
 
 	@ParameterizedTest
