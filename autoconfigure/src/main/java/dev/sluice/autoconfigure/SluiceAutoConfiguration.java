@@ -1,5 +1,7 @@
 package dev.sluice.autoconfigure;
 
+import java.util.List;
+
 import dev.sluice.SendInterceptor;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
@@ -17,8 +19,10 @@ import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.LossMonitor;
 import dev.sluice.internal.spi.SendObserver;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.jdbc.Inbox;
 import dev.sluice.listener.ListenerOptions;
 import dev.sluice.listener.StreamListenerRegistry;
+import dev.sluice.listener.internal.ConfiguredOptions;
 import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
 import dev.sluice.listener.internal.StreamListenerBeanPostProcessor;
 import tools.jackson.databind.json.JsonMapper;
@@ -27,6 +31,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
@@ -34,6 +39,7 @@ import org.springframework.boot.data.redis.autoconfigure.DataRedisProperties;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
@@ -42,6 +48,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.messaging.converter.MessageConverter;
+import org.springframework.messaging.handler.annotation.SendTo;
 
 /**
  * Sets up listeners, the {@link StreamTemplate}, the {@link StreamAdmin} and retention on
@@ -66,8 +73,8 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean(Redis.class)
 	LettuceRedis sluiceRedis(ObjectProvider<RedisConnectionFactory> factories,
-			ObjectProvider<DataRedisConnectionDetails> details, ObjectProvider<DataRedisProperties> properties) {
-		return ClientChoice.among(factories, details, properties.getIfAvailable(DataRedisProperties::new));
+			ObjectProvider<DataRedisConnectionDetails> details, ObjectProvider<DataRedisProperties> properties, Environment environment) {
+		return ClientChoice.among(factories, details, properties.getIfAvailable(DataRedisProperties::new), environment);
 	}
 
 	@Bean
@@ -118,9 +125,10 @@ public final class SluiceAutoConfiguration {
 	}
 
 	@Bean
-	@ConditionalOnMissingBean(StreamListenerRegistry.class)
-	static StreamListenerBeanPostProcessor streamListenerBeanPostProcessor() {
-		return new StreamListenerBeanPostProcessor();
+	@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+	static StreamListenerBeanPostProcessor streamListenerBeanPostProcessor(ConfigurableApplicationContext context) {
+		return new StreamListenerBeanPostProcessor(context, List.of(SendTo.class, Inbox.class),
+				SluiceAutoConfiguration::listenerOptions);
 	}
 
 	@Bean
@@ -129,10 +137,24 @@ public final class SluiceAutoConfiguration {
 	DefaultStreamListenerRegistry streamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams,
 			ConfigurableEnvironment environment, ObjectProvider<JsonMapper> mappers,
 			ObjectProvider<MessageConverter> converters, ApplicationContext beans) {
+		return new DefaultStreamListenerRegistry(engine, streams, listenerOptions(environment),
+				mapper(mappers), converters.orderedStream().toList(), beans);
+	}
+
+	private static ConfiguredOptions listenerOptions(ConfigurableEnvironment environment) {
 		SectionBinder<ListenerProperties, ListenerOptions> binder = new SectionBinder<>(NamedSection.LISTENERS,
 				ListenerProperties::toOptions, environment);
-		return new DefaultStreamListenerRegistry(engine, streams, binder.defaults(), binder.ownByName(),
-				mapper(mappers), converters.orderedStream().toList(), beans);
+		return new ConfiguredOptions(binder.defaults(), binder.ownByName());
+	}
+
+	@Bean
+	StreamNameCheck sluiceStreamNameCheck(StreamSettings.Source streams, StreamListenerRegistry registry) {
+		return new StreamNameCheck(streams, registry);
+	}
+
+	@Bean
+	InboxCheck sluiceInboxCheck(ApplicationContext beans) {
+		return new InboxCheck(beans);
 	}
 
 	/** An instance that only listens to a stream also appends its scheduled entries. */

@@ -24,7 +24,6 @@ import dev.sluice.listener.ListenerOptions;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.BeansException;
-import org.springframework.beans.factory.config.BeanExpressionContext;
 import org.springframework.beans.factory.config.BeanExpressionResolver;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -38,13 +37,20 @@ final class AnnotationReader {
 
 	private final ConfigurableBeanFactory beanFactory;
 
-	AnnotationReader(ConfigurableBeanFactory beanFactory) {
+	private final Object bean;
+
+	/**
+	 * Creates the reader.
+	 * @param bean the annotated bean, which expressions know as {@code __listener}
+	 */
+	AnnotationReader(ConfigurableBeanFactory beanFactory, Object bean) {
 		this.beanFactory = beanFactory;
+		this.bean = bean;
 	}
 
-	ListenerMethod read(StreamListener annotation, Object bean, Method method) {
+	ListenerMethod read(StreamListener annotation, Method method) {
 		try {
-			return new ListenerMethod(endpoint(annotation).withOptions(options(annotation)), bean, method,
+			return new ListenerMethod(endpoint(annotation).withOptions(options(annotation)), this.bean, method,
 					texts(annotation.types()), text(annotation.filter()), annotation);
 		}
 		catch (SluiceConfigurationException ex) {
@@ -160,7 +166,9 @@ final class AnnotationReader {
 			Assert.isTrue(!resolved.contains("${"), "no property has that name");
 			BeanExpressionResolver expressions = this.beanFactory.getBeanExpressionResolver();
 			Object value = (expressions != null)
-					? expressions.evaluate(resolved, new BeanExpressionContext(this.beanFactory, null)) : resolved;
+					? expressions.evaluate(resolved, ListenerExpressionContext.of(resolved, this.beanFactory, this.bean))
+					: resolved;
+			Assert.isTrue(!String.valueOf(value).contains("${"), () -> "it gives '" + value + "', with a placeholder");
 			return Objects.requireNonNullElse(value, "");
 		}
 		catch (IllegalArgumentException | BeansException ex) {

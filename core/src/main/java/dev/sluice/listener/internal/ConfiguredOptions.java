@@ -1,5 +1,6 @@
 package dev.sluice.listener.internal;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +13,7 @@ import dev.sluice.listener.ListenerOptions;
  * The options from the application's properties. An environment variable cannot spell
  * {@code orders-billing}, so a key also fits an id that has the same letters and digits.
  */
-record ConfiguredOptions(ListenerOptions defaults, Map<String, ListenerOptions> byId) {
+public record ConfiguredOptions(ListenerOptions defaults, Map<String, ListenerOptions> byId) {
 
 	/**
 	 * Returns what is set for one listener.
@@ -28,6 +29,13 @@ record ConfiguredOptions(ListenerOptions defaults, Map<String, ListenerOptions> 
 		return options;
 	}
 
+	/** Returns these without the keys that the other has. */
+	ConfiguredOptions without(ConfiguredOptions other) {
+		Map<String, ListenerOptions> rest = new HashMap<>(this.byId);
+		rest.keySet().removeAll(other.byId.keySet());
+		return new ConfiguredOptions(this.defaults, rest);
+	}
+
 	/** Refuses a key that fits no listener, or several. */
 	void checkAgainst(Set<String> ids) {
 		for (String key : this.byId.keySet()) {
@@ -36,8 +44,9 @@ record ConfiguredOptions(ListenerOptions defaults, Map<String, ListenerOptions> 
 			if (fitting.isEmpty()) {
 				throw new SluiceConfigurationException(
 						"There are settings under sluice.listeners." + key + ", but no listener has that id.",
-						ids.isEmpty() ? "Remove them: this application has no listeners."
-								: "Use one of " + new TreeSet<>(ids) + ", or remove them.");
+						(ids.isEmpty() ? "Remove them: this application has no listeners."
+								: "Use one of " + new TreeSet<>(ids) + ", or remove them.")
+								+ " Those of a child context's listener belong in that context's own properties.");
 			}
 			if (fitting.size() > 1) {
 				throw new SluiceConfigurationException(

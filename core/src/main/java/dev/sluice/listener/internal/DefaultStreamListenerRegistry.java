@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 import dev.sluice.internal.consumer.ListenerContainer;
@@ -17,7 +18,6 @@ import dev.sluice.internal.consumer.ListenerEngine;
 import dev.sluice.internal.spi.StreamSettings;
 import dev.sluice.listener.ListenerEndpoint;
 import dev.sluice.listener.ListenerHandle;
-import dev.sluice.listener.ListenerOptions;
 import dev.sluice.listener.StreamListenerRegistry;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -47,7 +47,9 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 
 	private final ConfiguredOptions configured;
 
-	private final HandlerFactory handlers;
+	private final Function<ConfigurableListableBeanFactory, HandlerFactory> handlers;
+
+	private final ConfigurableListableBeanFactory beans;
 
 	private final Map<String, ManagedListener> listeners = new LinkedHashMap<>();
 
@@ -60,20 +62,17 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 
 	/**
 	 * Creates the registry.
-	 * @param byId options by listener id, which may be spelt as loosely as an environment
-	 * variable forces
 	 * @param converters the application's own, which are asked before JSON is read
 	 * @param beans supplies what only some listeners need: error handler, interceptors,
 	 * filters, decorators, advice, validator and producer
 	 */
-	public DefaultStreamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams, ListenerOptions defaults,
-			Map<String, ListenerOptions> byId, JsonMapper jsonMapper, List<MessageConverter> converters,
+	public DefaultStreamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams, ConfiguredOptions configured, JsonMapper jsonMapper, List<MessageConverter> converters,
 			ListableBeanFactory beans) {
 		this.engine = engine;
-		this.configured = new ConfiguredOptions(defaults, byId);
-		this.handlers = new HandlerFactory(streams, jsonMapper, converters,
-				(beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
-						: (ConfigurableListableBeanFactory) beans);
+		this.configured = configured;
+		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible);
+		this.beans = (beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
+						: (ConfigurableListableBeanFactory) beans;
 	}
 
 	/** Returns the engine's side of every listener, for health and diagnostics. */
@@ -104,25 +103,39 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 
 	/** Adds the listeners that these methods form: all of them, or none. */
 	List<ManagedListener> registerAll(List<ListenerMethod> methods) {
+		return registerAll(methods, this.beans, this.configured);
+	}
+
+	/** The same with the beans and the properties of the context that has the methods. */
+	List<ManagedListener> registerAll(List<ListenerMethod> methods, ConfigurableListableBeanFactory beans,
+			ConfiguredOptions configured) {
 		List<ListenerDefinition> definitions = ListenerDefinition.group(methods);
 		Set<String> ids = ids();
 		definitions.forEach((definition) -> ids.add(definition.id()));
-		List<ManagedListener> created = definitions.stream().map((definition) -> create(definition, ids)).toList();
+		configured.without(this.configured).checkAgainst(ids);
+		HandlerFactory handlers = this.handlers.apply(beans);
+		List<ManagedListener> created = definitions.stream()
+			.map((definition) -> create(definition, handlers,
+					new EffectiveOptions(definition, configured.defaults(), configured.of(definition.id(), ids))))
+			.toList();
 		CompletableFuture<Void> started = add(created);
 		try {
 			await(started);
 			return created;
 		}
 		catch (RuntimeException ex) {
-			await(allOf(created.stream().map(this::remove)));
+			unregisterAll(created);
 			throw ex;
 		}
 	}
 
-	private ManagedListener create(ListenerDefinition definition, Set<String> ids) {
-		EffectiveOptions options = new EffectiveOptions(definition, this.configured.defaults(),
-				this.configured.of(definition.id(), ids));
-		HandlerFactory.Assembly assembly = this.handlers.create(definition, options);
+	/** Removes these listeners, and waits until they have stopped. */
+	void unregisterAll(List<ManagedListener> listeners) {
+		await(allOf(listeners.stream().map(this::remove)));
+	}
+
+	private ManagedListener create(ListenerDefinition definition, HandlerFactory handlers, EffectiveOptions options) {
+		HandlerFactory.Assembly assembly = handlers.create(definition, options);
 		return new ManagedListener(definition,
 				this.engine.create(assembly.settings(), assembly.handler(), assembly.errorHandler()),
 				options.autoStartup());

@@ -170,7 +170,7 @@ final class HandlerFactory {
 		}
 		List<String> outputs;
 		try {
-			outputs = new AnnotationReader(this.beans).texts(sendTo.value());
+			outputs = new AnnotationReader(this.beans, method.bean()).texts(sendTo.value());
 		}
 		catch (SluiceConfigurationException ex) {
 			throw new SluiceConfigurationException("@SendTo on " + method + ": " + ex.getProblem(), ex.getAction());

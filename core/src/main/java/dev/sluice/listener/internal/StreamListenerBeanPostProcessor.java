@@ -1,150 +1,237 @@
 package dev.sluice.listener.internal;
 
-import java.lang.reflect.Method;
+import java.lang.annotation.Annotation;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 
-import dev.sluice.SluiceConfigurationException;
-import dev.sluice.StreamListener;
+import dev.sluice.listener.internal.scan.AnnotatedMethods;
+import dev.sluice.listener.internal.scan.ListenerBeans;
+import dev.sluice.listener.internal.scan.StrayAnnotations;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.MethodIntrospector;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.util.ClassUtils;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ApplicationContextEvent;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.env.ConfigurableEnvironment;
 
 /**
- * Finds the {@code @StreamListener} methods of all beans, and hands them to the
- * {@link DefaultStreamListenerRegistry} bean once every singleton exists.
+ * Hands the {@code @StreamListener} methods of one context's beans to the
+ * {@link DefaultStreamListenerRegistry}, which may be an ancestor's. It gives each child
+ * context that lacks one a post-processor of its own. Thread-safe.
  */
+// First among the receivers of events. As a post-processor it stays after the proxying ones
+@Order(Ordered.HIGHEST_PRECEDENCE)
 public final class StreamListenerBeanPostProcessor
-		implements BeanPostProcessor, BeanFactoryAware, SmartInitializingSingleton {
+		implements BeanPostProcessor, SmartInitializingSingleton, ApplicationListener<ApplicationContextEvent> {
 
-	private final Map<Class<?>, Map<Method, Set<StreamListener>>> methodsByClass = new ConcurrentHashMap<>();
+	private static final String NAME = StreamListenerBeanPostProcessor.class.getName();
 
-	/** The beans seen so far, by name; {@code null} once they are handed over. */
-	private @Nullable Map<String, Object> collected = new LinkedHashMap<>();
+	private final ConfigurableApplicationContext context;
 
-	private @Nullable ConfigurableListableBeanFactory beanFactory;
+	private final ConfigurableListableBeanFactory beans;
+
+	private final AnnotatedMethods methods;
+
+	private final ListenerBeans finder;
+
+	private final Function<ConfigurableEnvironment, ConfiguredOptions> options;
+
+	/** The classes of listening beans that are being initialized, by name. */
+	private final Map<String, Class<?>> initializing = new ConcurrentHashMap<>();
+
+	/** Each removes listeners that this context has in an ancestor's registry. */
+	private final List<Runnable> withdrawals = new CopyOnWriteArrayList<>();
+
+	/** A bean that is known under two names listens once. */
+	private final Set<Object> registered = Collections
+		.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+
+	/** The beans seen so far; {@code null} once they are handed over. */
+	private @Nullable List<Seen> collected = new ArrayList<>();
+
+	/**
+	 * Creates the post-processor.
+	 * @param companions the annotations that work only on a listener method
+	 * @param options reads the properties of a child context
+	 */
+	public StreamListenerBeanPostProcessor(ConfigurableApplicationContext context,
+			List<Class<? extends Annotation>> companions,
+			Function<ConfigurableEnvironment, ConfiguredOptions> options) {
+		this(context, new AnnotatedMethods(companions), options);
+	}
+
+	private StreamListenerBeanPostProcessor(ConfigurableApplicationContext context, AnnotatedMethods methods,
+			Function<ConfigurableEnvironment, ConfiguredOptions> options) {
+		this.context = context;
+		this.beans = context.getBeanFactory();
+		this.methods = methods;
+		this.finder = new ListenerBeans(this.beans, methods);
+		this.options = options;
+	}
 
 	@Override
-	public void setBeanFactory(BeanFactory beanFactory) {
-		this.beanFactory = (ConfigurableListableBeanFactory) beanFactory;
+	public Object postProcessBeforeInitialization(Object bean, String name) {
+		if (!ScopedProxyUtils.isScopedTarget(name) && this.finder.listens(bean)) {
+			this.initializing.put(name, AopProxyUtils.ultimateTargetClass(bean));
+		}
+		return bean;
 	}
 
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String name) {
-		if (!ScopedProxyUtils.isScopedTarget(name) && listens(AopProxyUtils.ultimateTargetClass(bean))
-				&& !collect(name, bean)) {
-			register(Map.of(name, bean));
+		Class<?> original = this.initializing.remove(name);
+		if (original != null) {
+			this.finder.requireVisible(name, original, bean);
+		}
+		if (!ScopedProxyUtils.isScopedTarget(name) && this.finder.listens(bean)) {
+			Seen seen = new Seen((bean instanceof FactoryBean<?>) ? BeanFactory.FACTORY_BEAN_PREFIX + name : name,
+					bean);
+			this.finder.requireSingleton(seen.name(), AopProxyUtils.ultimateTargetClass(bean));
+			if (!collect(seen)) {
+				register(List.of(bean));
+			}
 		}
 		return bean;
 	}
 
 	@Override
 	public void afterSingletonsInstantiated() {
-		ConfigurableListableBeanFactory beans = beanFactory();
-		// Nothing else may ever ask for a lazy bean, or post-process a ready-made one
-		for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-			Class<?> type = beans.getType(name, false);
-			if (type != null && !ScopedProxyUtils.isScopedTarget(name) && listens(type)) {
-				requireSingleton(name, type);
-				collect(name, beans.getBean(name));
-			}
+		// An ancestor's registry is running, and would start them before this context
+		if (ownsRegistry()) {
+			handOver();
 		}
-		Map<String, Object> found = handOver();
-		// In a circular reference, post-processors see the bean without its proxy
-		found.replaceAll((name, bean) -> beans.containsBean(name) ? beans.getBean(name) : bean);
+	}
+
+	@Override
+	public void onApplicationEvent(ApplicationContextEvent event) {
+		boolean own = event.getApplicationContext() == this.context;
+		if (event instanceof ContextRefreshedEvent && own) {
+			handOver();
+		}
+		else if (event instanceof ContextRefreshedEvent
+				&& event.getApplicationContext() instanceof ConfigurableApplicationContext child) {
+			adopt(child);
+		}
+		else if (event instanceof ContextClosedEvent && own) {
+			withdraw();
+		}
+	}
+
+	/** A mistake has to reach the thread that starts the context. */
+	@Override
+	public boolean supportsAsyncExecution() {
+		return false;
+	}
+
+	private void adopt(ConfigurableApplicationContext child) {
+		if (child.getBeanNamesForType(StreamListenerBeanPostProcessor.class, true, false).length == 0) {
+			StreamListenerBeanPostProcessor processor = new StreamListenerBeanPostProcessor(child, this.methods,
+					this.options);
+			child.getBeanFactory().registerSingleton(NAME, processor);
+			child.getBeanFactory().addBeanPostProcessor(processor);
+			child.addApplicationListener(processor);
+			processor.handOver();
+		}
+	}
+
+	private void handOver() {
+		if (!isCollecting()) {
+			return;
+		}
+		List<Object> found = new ArrayList<>(this.finder.findAll().values());
+		for (Seen seen : endCollecting()) {
+			// Later post-processors and circular references hide a bean's final form
+			Object bean = this.beans.containsLocalBean(seen.name()) ? this.beans.getBean(seen.name()) : seen.bean();
+			this.finder.requireVisible(seen.name(), AopProxyUtils.ultimateTargetClass(seen.bean()), bean);
+			found.add(bean);
+		}
+		new StrayAnnotations(this.beans, this.methods).check();
 		register(found);
 	}
 
-	private synchronized boolean collect(String name, Object bean) {
-		if (this.collected != null) {
-			this.collected.put(name, bean);
-		}
+	private synchronized boolean isCollecting() {
 		return this.collected != null;
 	}
 
-	private synchronized Map<String, Object> handOver() {
-		Map<String, Object> found = Objects.requireNonNull(this.collected);
+	private synchronized boolean collect(Seen seen) {
+		return this.collected != null && this.collected.add(seen);
+	}
+
+	private synchronized List<Seen> endCollecting() {
+		List<Seen> seen = Objects.requireNonNull(this.collected);
 		this.collected = null;
-		return found;
+		return seen;
 	}
 
-	private void register(Map<String, Object> beans) {
-		AnnotationReader reader = new AnnotationReader(beanFactory());
-		List<ListenerMethod> methods = new ArrayList<>();
-		beans.forEach((name, bean) -> {
-			Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
-			requireSingleton(name, type);
-			methodsOf(type).forEach((method, annotations) -> annotations
-				.forEach((annotation) -> methods.add(reader.read(annotation, bean, method))));
-		});
-		// Reflection gives methods in no fixed order
-		methods.sort(Comparator.comparing(ListenerMethod::toString));
-		beanFactory().getBean(DefaultStreamListenerRegistry.class).registerAll(methods);
-	}
-
-	private void requireSingleton(String name, Class<?> type) {
-		if (beanFactory().containsBean(name) && !beanFactory().isSingleton(name)) {
-			throw new SluiceConfigurationException(
-					"Bean '" + name + "' (" + type.getName() + ") has @StreamListener methods but is no singleton.",
-					"Make it a singleton, or register each instance with StreamListenerRegistry.");
-		}
-	}
-
-	private boolean listens(Class<?> type) {
-		return !methodsOf(type).isEmpty();
-	}
-
-	private Map<Method, Set<StreamListener>> methodsOf(Class<?> type) {
-		return this.methodsByClass.computeIfAbsent(ClassUtils.getUserClass(type),
-				StreamListenerBeanPostProcessor::scan);
-	}
-
-	private static Map<Method, Set<StreamListener>> scan(Class<?> type) {
-		if (type.getName().startsWith("org.springframework.")
-				|| !AnnotationUtils.isCandidateClass(type, StreamListener.class)) {
-			return Map.of();
-		}
-		try {
-			return MethodIntrospector.selectMethods(type,
-					(MethodIntrospector.MetadataLookup<Set<StreamListener>>) (method) -> {
-						Set<StreamListener> annotations = annotationsOf(method);
-						return annotations.isEmpty() ? null : annotations;
-					});
-		}
-		catch (IllegalStateException ex) {
-			if (ex.getCause() instanceof NoClassDefFoundError) {
-				// A library's bean whose methods name an optional dependency
-				return Map.of();
+	private void register(List<Object> listening) {
+		List<ListenerMethod> found = new ArrayList<>();
+		for (Object bean : listening) {
+			if (this.registered.add(bean)) {
+				AnnotationReader reader = new AnnotationReader(this.beans, bean);
+				this.methods.listeners(AopProxyUtils.ultimateTargetClass(bean))
+					.forEach((method, annotations) -> annotations
+						.forEach((annotation) -> found.add(reader.read(annotation, method))));
 			}
-			throw ex;
+		}
+		if (found.isEmpty()) {
+			return;
+		}
+		// Reflection gives methods in no fixed order
+		found.sort(Comparator.comparing(ListenerMethod::toString));
+		DefaultStreamListenerRegistry registry = this.beans.getBeanProvider(DefaultStreamListenerRegistry.class)
+			.getIfAvailable();
+		if (registry == null) {
+			throw found.get(0)
+				.mistake("cannot listen, since a StreamListenerRegistry bean of the application replaces Sluice's",
+						"Remove that bean. To keep listeners from starting, set sluice.listener.auto-startup=false.");
+		}
+		if (ownsRegistry()) {
+			registry.registerAll(found);
+			return;
+		}
+		List<ManagedListener> added = registry.registerAll(found, this.beans,
+				this.options.apply(this.context.getEnvironment()));
+		this.withdrawals.add(() -> registry.unregisterAll(added));
+		// A context that fails to start destroys its beans without an event
+		if (this.beans instanceof DefaultSingletonBeanRegistry singletons) {
+			singletons.registerDisposableBean(NAME, this::withdraw);
 		}
 	}
 
-	/** A method's own annotations replace those that it would inherit. */
-	private static Set<StreamListener> annotationsOf(Method method) {
-		Set<StreamListener> own = AnnotatedElementUtils.getMergedRepeatableAnnotations(method, StreamListener.class);
-		return own.isEmpty() ? AnnotatedElementUtils.findMergedRepeatableAnnotations(method, StreamListener.class)
-				: own;
+	private boolean ownsRegistry() {
+		return this.beans.getBeanNamesForType(DefaultStreamListenerRegistry.class, true, false).length > 0;
 	}
 
-	private ConfigurableListableBeanFactory beanFactory() {
-		return Objects.requireNonNull(this.beanFactory);
+	private void withdraw() {
+		for (Runnable withdrawal : this.withdrawals) {
+			if (this.withdrawals.remove(withdrawal)) {
+				withdrawal.run();
+			}
+		}
+	}
+
+	private record Seen(String name, Object bean) {
 	}
 
 }

@@ -46,7 +46,7 @@ final class Assembler implements StreamSettings.Source {
 		ReflectionUtils.MethodFilter named = (method) -> method.getName().equals(name);
 		for (Method method : MethodIntrospector.selectMethods(bean.getClass(), named)) {
 			methods
-				.add(new AnnotationReader(this.beans).read(method.getAnnotation(StreamListener.class), bean, method));
+				.add(new AnnotationReader(this.beans, bean).read(method.getAnnotation(StreamListener.class), method));
 		}
 		List<ListenerDefinition> listeners = ListenerDefinition.group(methods);
 		ListenerDefinition listener = listeners.get(0);
