@@ -3,6 +3,7 @@ package dev.sluice.release;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -23,8 +24,8 @@ import javassist.bytecode.AnnotationDefaultAttribute;
 
 /**
  * Names what japicmp finds to break an application's classes or its sources, outside the
- * packages called {@code internal}. Adds the two breaks that japicmp does not look for: a
- * constant, or the default of an annotation's attribute, with another value.
+ * packages called {@code internal}. Adds what it overlooks: a constant or an annotation's
+ * default with another value, and a new wildcard in a result's type.
  */
 final class ApiBreaks {
 
@@ -73,6 +74,13 @@ final class ApiBreaks {
 			add(name, method);
 		}
 		addIfChanged(name + " DEFAULT_CHANGED", method.getOldMethod(), method.getNewMethod(), preset);
+		addIfChanged(name + " RESULT_TYPE_CHANGED", method.getOldMethod(), method.getNewMethod(),
+				ApiBreaks::genericResult);
+	}
+
+	private static String genericResult(CtMethod method) {
+		String signature = Objects.requireNonNullElse(method.getGenericSignature(), method.getSignature());
+		return signature.substring(signature.indexOf(')') + 1);
 	}
 
 	private void add(String name, JApiCompatibility element) {
