@@ -12,9 +12,9 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.ClassUtils;
 
 /**
- * Tells a test or a development run from a deployed application. It looks for signs of the
- * first two, since the ways to package an application have nothing in common: an image may
- * well hold loose classes, and a jar may carry JUnit.
+ * Tells a test or a development run from a deployed application. It looks for signs of
+ * the first two, since the ways to package an application have nothing in common: an
+ * image may well hold loose classes, and a jar may carry JUnit.
  */
 final class DevelopmentRun {
 
@@ -45,7 +45,8 @@ final class DevelopmentRun {
 		if (ProcessHandle.current().pid() == 1) {
 			return false;
 		}
-		// The launched method may have returned, or be a tool's that calls the application's
+		// The launched method may have returned, or be a tool's that calls the
+		// application's
 		Stream<String> launched = Stream.of(System.getProperty("sun.java.command", "").split(" ", 2)[0]);
 		Stream<String> running = frames.stream()
 			.filter((frame) -> frame.getMethodName().equals("main"))

@@ -18,8 +18,8 @@ import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * Runs the embedded server where it is asked for, and in tests and development runs with no
- * Redis configured. Where it may be expected and does not run, says why.
+ * Runs the embedded server where it is asked for, and in tests and development runs with
+ * no Redis configured. Where it may be expected and does not run, says why.
  */
 @AutoConfiguration(before = DataRedisAutoConfiguration.class,
 		beforeName = "org.redisson.spring.starter.RedissonAutoConfigurationV4",

@@ -69,7 +69,7 @@ final class ApiBreaks {
 		Function<CtMethod, Object> preset = (attribute) -> (attribute.getMethodInfo2()
 			.getAttribute(AnnotationDefaultAttribute.tag) instanceof AnnotationDefaultAttribute value)
 					? value.getDefaultValue().toString() : null;
-		// Nobody implements an annotation, so a new attribute with a default breaks nothing
+		// An annotation may gain an attribute that has a default
 		if (method.getOldMethod().isPresent() || method.getNewMethod().map(preset).isEmpty()) {
 			add(name, method);
 		}

@@ -81,7 +81,10 @@ final class Deployment implements AutoCloseable {
 
 	/** Sums a command such as {@code XLEN} over the keys that match a pattern. */
 	long total(String command, String pattern) {
-		return this.redis.callList("KEYS", pattern).stream().mapToLong((key) -> this.redis.callLong(command, key)).sum();
+		return this.redis.callList("KEYS", pattern)
+			.stream()
+			.mapToLong((key) -> this.redis.callLong(command, key))
+			.sum();
 	}
 
 	/** Makes the retries and scheduled sends due sooner, as if that time had passed. */

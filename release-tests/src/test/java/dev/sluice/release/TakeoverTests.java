@@ -15,7 +15,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * An instance stores all that it can and is killed, and one of the other version finishes
- * its work. Today's version is killed too, as it may be in the middle of a rolling deploy.
+ * its work. Today's version is killed too, as it may be in the middle of a rolling
+ * deploy.
  */
 class TakeoverTests {
 
@@ -145,9 +146,9 @@ class TakeoverTests {
 					AS 'BEGIN PERFORM pg_advisory_xact_lock(4711); RETURN OLD; END';
 				CREATE TRIGGER stall BEFORE DELETE ON sluice_outbox FOR EACH ROW EXECUTE FUNCTION stall()""");
 		this.first.call("sendByOutbox", "invoices", "relayed", 1);
-		await("the relay stalls in its delete").until(() -> !this.deployment.jdbc
-			.queryForList("SELECT 1 FROM pg_locks WHERE objid = 4711 AND NOT granted")
-			.isEmpty());
+		await("the relay stalls in its delete")
+			.until(() -> !this.deployment.jdbc.queryForList("SELECT 1 FROM pg_locks WHERE objid = 4711 AND NOT granted")
+				.isEmpty());
 		this.first.call("sendByOutbox", "invoices", "relayed", 2);
 		this.first.call("sendByOutbox", "invoices", "relayed", 3);
 		this.first.kill();

@@ -39,8 +39,9 @@ class PublicApiTests {
 
 	@Test
 	void noSignatureShowsWhatMayChange() {
-		assertThat(types.stream().flatMap(PublicApiTests::signatures)).isNotEmpty().noneMatch((line) -> line.matches(
-				".*(\\.internal\\.|io\\.lettuce|io\\.netty|org\\.luaj|springframework\\.data\\.redis\\.stream).*"));
+		assertThat(types.stream().flatMap(PublicApiTests::signatures)).isNotEmpty()
+			.noneMatch((line) -> line.matches(
+					".*(\\.internal\\.|io\\.lettuce|io\\.netty|org\\.luaj|springframework\\.data\\.redis\\.stream).*"));
 	}
 
 	@Test
