@@ -8,6 +8,7 @@ import dev.sluice.admin.StreamAdmin;
 import dev.sluice.admin.internal.DefaultStreamAdmin;
 import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.InterceptingEncoder;
+import dev.sluice.internal.codec.PayloadConversion;
 import dev.sluice.internal.consumer.ListenerEngine;
 import dev.sluice.internal.producer.DefaultStreamTemplate;
 import dev.sluice.internal.producer.Producer;
@@ -25,10 +26,10 @@ import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.listener.internal.ConfiguredOptions;
 import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
 import dev.sluice.listener.internal.StreamListenerBeanPostProcessor;
-import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
@@ -47,7 +48,6 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.messaging.converter.MessageConverter;
 import org.springframework.messaging.handler.annotation.SendTo;
 
 /**
@@ -55,7 +55,7 @@ import org.springframework.messaging.handler.annotation.SendTo;
  * the application's Redis connection.
  */
 @AutoConfiguration(after = DataRedisAutoConfiguration.class)
-@EnableConfigurationProperties(ProducerProperties.class)
+@EnableConfigurationProperties({ ProducerProperties.class, ConversionProperties.class })
 @ImportRuntimeHints(SluiceRuntimeHints.class)
 public final class SluiceAutoConfiguration {
 
@@ -84,10 +84,15 @@ public final class SluiceAutoConfiguration {
 	}
 
 	@Bean
+	PayloadConversion sluicePayloadConversion(ConfigurableListableBeanFactory beans, ConversionProperties properties) {
+		return new ConversionChoice(beans).choose(properties);
+	}
+
+	@Bean
 	@ConditionalOnMissingBean
-	EntryEncoder sluiceEntryEncoder(ObjectProvider<MessageConverter> converters, ObjectProvider<JsonMapper> mappers,
+	EntryEncoder sluiceEntryEncoder(PayloadConversion conversion,
 			StreamSettings.Source streams) {
-		return new EntryEncoder(converters.orderedStream().toList(), mapper(mappers), streams);
+		return new EntryEncoder(conversion.converters(), conversion.mapper(), streams);
 	}
 
 	@Bean
@@ -135,10 +140,10 @@ public final class SluiceAutoConfiguration {
 	@Lazy(false)
 	@ConditionalOnMissingBean(StreamListenerRegistry.class)
 	DefaultStreamListenerRegistry streamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams,
-			ConfigurableEnvironment environment, ObjectProvider<JsonMapper> mappers,
-			ObjectProvider<MessageConverter> converters, ApplicationContext beans) {
+			ConfigurableEnvironment environment, PayloadConversion conversion,
+			ApplicationContext beans) {
 		return new DefaultStreamListenerRegistry(engine, streams, listenerOptions(environment),
-				mapper(mappers), converters.orderedStream().toList(), beans);
+				conversion.mapper(), conversion.converters(), beans);
 	}
 
 	private static ConfiguredOptions listenerOptions(ConfigurableEnvironment environment) {
@@ -167,9 +172,8 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean
 	StreamAdmin streamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
-			ObjectProvider<JsonMapper> mappers, ObjectProvider<MessageConverter> converters,
-			ObjectProvider<LossMonitor> losses) {
-		return new DefaultStreamAdmin(redis, layouts, streams, mapper(mappers), converters.orderedStream().toList(),
+			PayloadConversion conversion, ObjectProvider<LossMonitor> losses) {
+		return new DefaultStreamAdmin(redis, layouts, streams, conversion.mapper(), conversion.converters(),
 				losses.getIfAvailable(() -> LossMonitor.NONE));
 	}
 
@@ -178,10 +182,6 @@ public final class SluiceAutoConfiguration {
 	RetentionService sluiceRetention(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
 			ObjectProvider<LossMonitor> losses) {
 		return new RetentionService(redis, layouts, streams, losses.getIfAvailable(() -> LossMonitor.NONE));
-	}
-
-	private static JsonMapper mapper(ObjectProvider<JsonMapper> mappers) {
-		return mappers.getIfAvailable(JsonMapper::shared);
 	}
 
 }

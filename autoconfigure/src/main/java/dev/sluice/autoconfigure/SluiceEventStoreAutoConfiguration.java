@@ -6,9 +6,9 @@ import dev.sluice.eventstore.Upcaster;
 import dev.sluice.eventstore.internal.DefaultEventStore;
 import dev.sluice.eventstore.internal.FeedUpcasting;
 import dev.sluice.eventstore.internal.Upcasters;
+import dev.sluice.internal.codec.PayloadConversion;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.spi.StreamSettings;
-import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -16,7 +16,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
-import org.springframework.messaging.converter.MessageConverter;
 
 /** Sets up the {@link EventStore}, which has no thread or connection of its own. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
@@ -25,8 +24,8 @@ import org.springframework.messaging.converter.MessageConverter;
 public final class SluiceEventStoreAutoConfiguration {
 
 	@Bean
-	Upcasters sluiceUpcasters(ObjectProvider<Upcaster> upcasters, ObjectProvider<JsonMapper> mappers) {
-		return new Upcasters(upcasters.stream().toList(), mappers.getIfAvailable(JsonMapper::shared));
+	Upcasters sluiceUpcasters(ObjectProvider<Upcaster> upcasters, PayloadConversion conversion) {
+		return new Upcasters(upcasters.stream().toList(), conversion.mapper());
 	}
 
 	@Bean
@@ -38,10 +37,10 @@ public final class SluiceEventStoreAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean
 	EventStore sluiceEventStore(Redis redis, EventStoreProperties properties, StreamSettings.Source streams,
-			ObjectProvider<JsonMapper> mappers, ObjectProvider<MessageConverter> converters, Upcasters upcasters,
+			PayloadConversion conversion, Upcasters upcasters,
 			ObjectProvider<StreamAdmin> admin) {
 		return new DefaultEventStore(redis, properties.toSettings(), streams,
-				mappers.getIfAvailable(JsonMapper::shared), converters.orderedStream().toList(), upcasters,
+				conversion.mapper(), conversion.converters(), upcasters,
 				admin::getObject);
 	}
 

@@ -3,11 +3,13 @@ package dev.sluice.autoconfigure;
 import java.util.List;
 
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.cfg.MapperBuilder;
 
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
+import org.springframework.messaging.converter.JacksonJsonMessageConverter;
 
 /** Keeps the scripts, and the properties classes that are no beans, in a native image. */
 final class SluiceRuntimeHints implements RuntimeHintsRegistrar {
@@ -16,6 +18,9 @@ final class SluiceRuntimeHints implements RuntimeHintsRegistrar {
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		hints.resources().registerPattern("dev/sluice/lua/*.lua");
 		hints.resources().registerPattern("dev/sluice/jdbc/*.sql");
+		hints.reflection()
+			.registerType(MapperBuilder.class, MemberCategory.ACCESS_DECLARED_FIELDS)
+			.registerType(JacksonJsonMessageConverter.class, MemberCategory.INVOKE_DECLARED_METHODS);
 		for (Class<?> properties : List.of(ListenerProperties.class, StreamProperties.class)) {
 			BindableRuntimeHintsRegistrar.forTypes(properties).registerHints(hints);
 			for (Class<?> type : properties.getNestMembers()) {

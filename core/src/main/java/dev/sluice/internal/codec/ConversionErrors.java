@@ -3,6 +3,7 @@ package dev.sluice.internal.codec;
 import java.util.Collection;
 import java.util.stream.Collectors;
 
+import dev.sluice.internal.codec.json.RefusedValueException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.InputCoercionException;
@@ -53,6 +54,9 @@ public final class ConversionErrors {
 	}
 
 	private static String fault(JacksonException ex) {
+		if (ex instanceof RefusedValueException) {
+			return ex.getOriginalMessage();
+		}
 		if (ex instanceof InputCoercionException) {
 			return "is out of range";
 		}
@@ -62,8 +66,8 @@ public final class ConversionErrors {
 					+ ((at != null) ? " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")" : "");
 		}
 		if (ex instanceof StreamConstraintsException || ex instanceof InvalidDefinitionException) {
-			// These two speak of limits and classes alone
-			return "cannot be read: " + ex.getOriginalMessage();
+			// These speak of limits and classes, but for a value that no constructor takes
+			return "cannot be read: " + ex.getOriginalMessage().replaceFirst("(?s) value \\(.*", " value");
 		}
 		if (ex instanceof UnrecognizedPropertyException) {
 			return "is not a known property";

@@ -39,6 +39,16 @@ public final class EntryFormat {
 		return (type != null) ? type : entry.get(this.typeField);
 	}
 
+	/** Returns whether the type name comes only from a CloudEvent's attribute. */
+	public boolean isCloudEventType(Entry entry) {
+		return false;
+	}
+
+	/** Returns the entry as Sluice would have written it. */
+	public Entry open(Entry entry) {
+		return entry;
+	}
+
 	/** Returns a header, whether the entry is flat or not. */
 	public @Nullable String header(Entry entry, String name) {
 		String prefixed = entry.text(Fields.FLAT_HEADER_PREFIX + name);

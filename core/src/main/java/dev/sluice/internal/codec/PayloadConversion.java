@@ -1,0 +1,16 @@
+package dev.sluice.internal.codec;
+
+import java.util.List;
+
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.messaging.converter.MessageConverter;
+
+/**
+ * What every part of Sluice converts payloads with.
+ *
+ * @param mapper Sluice's copy of the application's
+ * @param converters the application's own, which are asked before the mapper
+ */
+public record PayloadConversion(JsonMapper mapper, List<MessageConverter> converters) {
+}

@@ -1,0 +1,153 @@
+package dev.sluice.internal.codec.json;
+
+import java.lang.reflect.Modifier;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import tools.jackson.databind.BeanDescription;
+import tools.jackson.databind.DeserializationConfig;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.cfg.MapperBuilder;
+import tools.jackson.databind.deser.BeanDeserializerBuilder;
+import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.deser.jdk.EnumDeserializer;
+import tools.jackson.databind.ext.jdk8.OptionalDoubleDeserializer;
+import tools.jackson.databind.ext.jdk8.OptionalIntDeserializer;
+import tools.jackson.databind.ext.jdk8.OptionalLongDeserializer;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleDeserializers;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.type.ArrayType;
+
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Makes the mapper that Sluice works with. It writes what the application's writes, and
+ * refuses to read what that one would truncate or guess, unless the application has asked
+ * for just that.
+ */
+public final class ExactJson {
+
+	private ExactJson() {
+	}
+
+	/** Returns a copy with the same modules, naming and features. */
+	public static JsonMapper copyOf(ObjectMapper mapper) {
+		return copyOf(mapper, (builder) -> {
+		});
+	}
+
+	/**
+	 * Returns a copy with the same modules, naming and features.
+	 * @param settings applies the application's settings to a builder. A finished mapper
+	 * does not tell a feature that was switched on from one that is on by default
+	 */
+	public static JsonMapper copyOf(ObjectMapper mapper, Consumer<JsonMapper.Builder> settings) {
+		JsonMapper.Builder chosen = JsonMapper.builder()
+			.disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+		settings.accept(chosen);
+		ExactNumbers.Choices numbers = new ExactNumbers.Choices(
+				chosen.isEnabled(DeserializationFeature.ACCEPT_FLOAT_AS_INT),
+				chosen.isEnabled(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES));
+		SimpleModule guards = new SimpleModule(ExactJson.class.getName()).setDeserializerModifier(new Guards(numbers));
+		// Jackson shows these to no modifier
+		Map<Class<?>, ValueDeserializer<?>> optionals = Map.of(OptionalInt.class,
+				new ExactNumbers(new OptionalIntDeserializer(), OptionalInt.class, NumberKind.INT, numbers),
+				OptionalLong.class,
+				new ExactNumbers(new OptionalLongDeserializer(), OptionalLong.class, NumberKind.LONG, numbers),
+				OptionalDouble.class,
+				new ExactNumbers(new OptionalDoubleDeserializer(), OptionalDouble.class, NumberKind.DOUBLE, numbers));
+		guards.setDeserializers(new SimpleDeserializers(optionals));
+		JsonMapper.Builder copy = rebuild(mapper).addModule(guards);
+		DeserializationConfig config = mapper.deserializationConfig();
+		if (!config.hasExplicitTimeZone()
+				&& !config.getDatatypeFeatures().isExplicitlySet(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)) {
+			copy.disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE);
+		}
+		return copy.build();
+	}
+
+	private static JsonMapper.Builder rebuild(ObjectMapper mapper) {
+		if (mapper instanceof JsonMapper json) {
+			return json.rebuild();
+		}
+		// Jackson has no way from one kind of builder to another, and Spring's converter
+		// takes only this kind
+		MapperBuilder<?, ?> plain = mapper.rebuild();
+		JsonMapper.Builder builder = JsonMapper.builder();
+		ReflectionUtils.doWithFields(MapperBuilder.class, (field) -> {
+			ReflectionUtils.makeAccessible(field);
+			field.set(builder, field.get(plain));
+		}, (field) -> !Modifier.isStatic(field.getModifiers()));
+		return builder;
+	}
+
+	/** Puts a guard around Jackson's own deserializers, and leaves the application's. */
+	private static final class Guards extends ValueDeserializerModifier {
+
+		private final transient ExactNumbers.Choices numbers;
+
+		Guards(ExactNumbers.Choices numbers) {
+			this.numbers = numbers;
+		}
+
+		@Override
+		public ValueDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription.Supplier bean,
+				ValueDeserializer<?> deserializer) {
+			if (!isJacksons(deserializer)) {
+				return deserializer;
+			}
+			Class<?> type = bean.getBeanClass();
+			NumberKind kind = NumberKind.of(type);
+			if (kind != null) {
+				return new ExactNumbers(deserializer, type, kind, this.numbers);
+			}
+			return ExactTimes.guards(type) ? new ExactTimes(deserializer, type, JsonFormat.Value.empty()) : deserializer;
+		}
+
+		@Override
+		public ValueDeserializer<?> modifyArrayDeserializer(DeserializationConfig config, ArrayType type,
+				BeanDescription.Supplier bean, ValueDeserializer<?> deserializer) {
+			Class<?> element = type.getContentType().getRawClass();
+			NumberKind kind = (element == byte.class) ? NumberKind.OCTET : NumberKind.of(element);
+			return (kind != null && element.isPrimitive() && isJacksons(deserializer))
+					? new ExactArrays(deserializer, kind, this.numbers) : deserializer;
+		}
+
+		@Override
+		public ValueDeserializer<?> modifyEnumDeserializer(DeserializationConfig config, JavaType type,
+				BeanDescription.Supplier bean, ValueDeserializer<?> deserializer) {
+			boolean numbered = config.getDatatypeFeatures().isEnabled(EnumFeature.WRITE_ENUMS_USING_INDEX)
+					|| config.getDatatypeFeatures().isExplicitlySet(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+					|| bean.findExpectedFormat(type.getRawClass()).getShape().isNumeric()
+					|| bean.get().findJsonValueAccessor() != null;
+			return (deserializer instanceof EnumDeserializer && !numbered) ? new NamedConstants(deserializer)
+					: deserializer;
+		}
+
+		@Override
+		public BeanDeserializerBuilder updateBuilder(DeserializationConfig config, BeanDescription.Supplier bean,
+				BeanDeserializerBuilder builder) {
+			// They are ignored all the same, but a misspelt name among them is seen
+			if (!config.isEnabled(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)) {
+				builder.setIgnoreUnknownProperties(false);
+			}
+			return builder;
+		}
+
+		private static boolean isJacksons(ValueDeserializer<?> deserializer) {
+			return deserializer.getClass().getName().startsWith("tools.jackson.databind.");
+		}
+
+	}
+
+}

@@ -1,0 +1,234 @@
+package dev.sluice.internal.codec;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.util.Calendar;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.function.Consumer;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.sluice.internal.codec.json.ExactJson;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.beans.DirectFieldAccessor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ExactValuesTests {
+
+	private final Codec codec = new Codec();
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+			qty      | 2.0                          | 2
+			qty      | 2e2                          | 200
+			qty      | "2.00"                       | 2
+			boxed    | -0.0                         | 0
+			big      | 9007199254740993.0           | 9007199254740993
+			huge     | 1e20                         | 100000000000000000000
+			tiny     | -128                         | -128
+			maybe    | 3.0                          | OptionalInt[3]
+			ratio    | 0.1                          | 0.1
+			ratio    | 0.0                          | 0.0
+			ratio    | 123456789012345680000        | 1.2345678901234568E20
+			ratio    | "NaN"                        | NaN
+			single   | 0.3333333333333333           | 0.33333334
+			price    | 12345678901234567890.50      | 12345678901234567890.50
+			flag     | 1                            | true
+			any      | {"a":0.1}                    | {a=0.1}
+			any      | {"a":12345678901234567890.5} | {a=12345678901234567890.5}
+			list     | [1.0,2]                      | [1, 2]
+			size     | "large"                      | LARGE
+			at       | 1772366400                   | 2026-03-01T12:00:00Z
+			at       | 1772366400.25                | 2026-03-01T12:00:00.250Z
+			at       | 1772366400000                | 2026-03-01T12:00:00Z
+			at       | "1772366400123"              | 2026-03-01T12:00:00.123Z
+			at       | 1.7723664E12                 | 2026-03-01T12:00:00Z
+			at       | 1772366400123456             | 2026-03-01T12:00:00.123456Z
+			at       | 1772366400123456789          | 2026-03-01T12:00:00.123456789Z
+			at       | 0                            | 1970-01-01T00:00:00Z
+			offset   | 1772366400000                | 2026-03-01T12:00Z
+			offset   | "2026-03-01T13:00:00+01:00"  | 2026-03-01T13:00+01:00
+			zoned    | "2026-03-01T13:00:00+01:00[Europe/Paris]" | 2026-03-01T13:00+01:00[Europe/Paris]
+			date     | 1772366400123                | 2026-03-01T12:00:00.123Z
+			date     | -315619200000                | 1960-01-01T00:00:00Z
+			date     | "2026-03-01T12:00:00.123Z"   | 2026-03-01T12:00:00.123Z
+			day      | 20260301                     | 2026-03-01
+			day      | "2026-03-01T00:00:00"        | 2026-03-01
+			local    | "2026-03-01 12:00:00"        | 2026-03-01T12:00
+			took     | "PT30S"                      | PT30S
+			took     | 1.5                          | PT1.5S
+			millis   | 1500                         | PT1.5S
+			millis   | 1500.0                       | PT1.5S
+			epochDay | 20513                        | 2026-03-01
+			stamp    | 86400                        | 1970-01-01T00:01:26.400Z
+			position | 1                            | LARGE
+			""")
+	void aValueIsReadAsItWasMeantFromABodyAndFromAFlatEntry(String name, String json, String expected) {
+		for (Object[] fields : entries(name, json)) {
+			Object value = new DirectFieldAccessor(this.codec.read(Values.class, fields)).getPropertyValue(name);
+			assertThat((value instanceof Date date) ? date.toInstant() : value).hasToString(expected);
+		}
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+			qty     | 2.7                        | has a fraction
+			qty     | "19.99"                    | has a fraction
+			qty     | 3e9                        | out of range
+			qty     | 1e999999999                | out of range
+			qty     | 1e-999999999               | has a fraction
+			qty     | null                       | not a valid int
+			boxed   | 2.5                        | has a fraction
+			big     | 1e19                       | out of range
+			big     | 9007199254740993.5         | has a fraction
+			huge    | 0.5                        | has a fraction
+			tiny    | 200                        | out of range
+			maybe   | 2.7                        | has a fraction
+			ratio   | 1e400                      | out of range
+			ratio   | 1e-400                     | out of range
+			ratio   | 9007199254740993           | more digits than a double
+			single  | 1e39                       | out of range
+			single  | 16777217                   | more digits than a float
+			flag    | 2                          | out of range
+			list    | [2.7]                      | has a fraction
+			array   | [4,2.7]                    | has a fraction
+			singles | [1e39]                     | out of range
+			size    | 1                          | name of a constant
+			at      | 20260301                   | ambiguous
+			at      | 253402300799               | ambiguous
+			at      | 1e300                      | out of range
+			date    | 1772366400                 | ambiguous
+			date    | 1772366400123456           | ambiguous
+			date    | "2026-02-30"               | not a valid Date
+			date    | "2026-03-01T12:00:00"      | has no offset
+			calendar| 1772366400                 | ambiguous
+			day     | 20513                      | ambiguous
+			day     | 1772366400                 | ambiguous
+			day     | "2026-03-01T23:30:00Z"     | time of day
+			local   | "2026-03-01T12:00:00Z"     | is in UTC
+			time    | "2026-03-01T12:00:00"      | has a date
+			took    | 30000                      | ambiguous
+			millis  | 1.5                        | has a fraction
+			task    | "SECRET"                   | Task
+			""")
+	void aValueThatWouldChangeIsRefusedByItsFieldWithoutBeingQuoted(String name, String json, String fault) {
+		for (Object[] fields : entries(name, json)) {
+			assertThat(this.codec.refusal(Values.class, fields)).contains("'" + name, fault)
+				.doesNotContain(json.replace("\"", ""));
+		}
+	}
+
+	@Test
+	void valuesThatJacksonBuffersUntilItKnowsTheSubtypeAreCheckedToo() {
+		assertThat(this.codec.refusal(Payment.class, "payload", "{\"cents\":2.7,\"kind\":\"card\"}")).contains("'cents'");
+		assertThat(this.codec.read(Payment.class, "payload", "{\"cents\":9007199254740993.0,\"kind\":\"card\"}"))
+			.isEqualTo(new Card(9007199254740993L));
+	}
+
+	@Test
+	void aPrimitiveThatOlderEntriesLackHasItsDefault() {
+		Grown expected = new Grown("a", 0, false, 0, '\0');
+		assertThat(this.codec.read(Grown.class, "payload", "{\"id\":\"a\"}")).isEqualTo(expected);
+		assertThat(this.codec.read(Grown.class, "id", "a")).isEqualTo(expected);
+		assertThat(this.codec.refusal(Required.class, "id", "a")).contains("'qty' is missing");
+	}
+
+	@Test
+	void whatTheApplicationHasSetWins() {
+		Consumer<JsonMapper.Builder> settings = (builder) -> builder
+			.enable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+			.disable(DateTimeFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS)
+			.disable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+			.defaultLeniency(true);
+		JsonMapper.Builder builder = JsonMapper.builder();
+		settings.accept(builder);
+		this.codec.mapper = ExactJson.copyOf(builder.build(), settings);
+		assertThat(this.codec.read(int.class, "payload", "2.7")).isEqualTo(2);
+		assertThat(this.codec.read(Instant.class, "payload", "1772366400")).hasToString("1970-01-21T12:19:26.400Z");
+		assertThat(this.codec.read(Size.class, "payload", "1")).isEqualTo(Size.LARGE);
+		assertThat(this.codec.read(LocalDate.class, "payload", "\"2026-03-01T23:30:00Z\"")).hasToString("2026-03-01");
+		assertThat(this.codec.refusal(Grown.class, "id", "a")).contains("'priority' is missing");
+		this.codec.mapper = ExactJson.copyOf(JsonMapper.builder().disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT).build());
+		assertThat(this.codec.refusal(Grown.class, "payload", "{\"priority\":2.0}")).contains("'priority'");
+	}
+
+	@Test
+	void whatAMapperWritesAsNumbersComesBackEqual() {
+		this.codec.mapper = ExactJson.copyOf(JsonMapper.builder()
+			.enable(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS, DateTimeFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+			.enable(EnumFeature.WRITE_ENUMS_USING_INDEX)
+			.build());
+		Random random = new Random(3);
+		for (int i = 0; i < 300; i++) {
+			long millis = (random.nextLong() % 253_402_300_799_000L) >> random.nextInt(45);
+			Times sent = new Times(Instant.ofEpochMilli(Math.abs(millis)), Date.from(Instant.ofEpochMilli(millis)),
+					Duration.ofMillis(Math.abs(millis)), Size.LARGE, Map.of("n", random.nextDouble() * Math.pow(10, i)));
+			assertThat(this.codec.read(Times.class, this.codec.write(sent))).isEqualTo(sent);
+		}
+	}
+
+	private static List<Object[]> entries(String name, String json) {
+		return List.of(new Object[] { "payload", "{\"" + name + "\":" + json + "}" },
+				new Object[] { name, json.replaceAll("^\"|\"$", "") });
+	}
+
+	record Values(int qty, Integer boxed, long big, BigInteger huge, byte tiny, OptionalInt maybe, double ratio,
+			float single, BigDecimal price, boolean flag, Map<String, Object> any, List<Integer> list, int[] array,
+			float[] singles, Size size, Instant at, OffsetDateTime offset, ZonedDateTime zoned, Date date,
+			Calendar calendar, LocalDate day, LocalDateTime local, LocalTime time, Duration took,
+			@JsonFormat(pattern = "MILLIS") Duration millis,
+			@JsonFormat(shape = JsonFormat.Shape.NUMBER_INT) LocalDate epochDay,
+			@JsonFormat(shape = JsonFormat.Shape.NUMBER) Date stamp,
+			@JsonFormat(shape = JsonFormat.Shape.NUMBER) Size position, Task task) {
+	}
+
+	record Times(Instant at, Date date, Duration took, Size size, Map<String, Object> any) {
+	}
+
+	record Grown(String id, int priority, boolean urgent, double weight, char grade) {
+	}
+
+	record Required(String id, @JsonProperty(required = true) int qty) {
+	}
+
+	enum Size {
+
+		SMALL, LARGE
+
+	}
+
+	interface Task {
+
+	}
+
+	@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+	@JsonSubTypes(@JsonSubTypes.Type(value = Card.class, name = "card"))
+	interface Payment {
+
+	}
+
+	record Card(long cents) implements Payment {
+	}
+
+}
