@@ -1,5 +1,7 @@
 package dev.sluice;
 
+import java.util.Map;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,15 @@ public interface ListenerFailure {
 
 	/** Returns a field of the entry, such as {@code type} or a header, as text. */
 	@Nullable String field(String name);
+
+	/**
+	 * Returns the payload as the method got it, or would have. It is {@code null} if the
+	 * entry could not be converted, or no method wants it.
+	 */
+	@Nullable Object payload();
+
+	/** Returns the headers as a {@code Message} has them, also if there is no payload. */
+	Map<String, Object> headers();
 
 	/** Returns what the handler, the conversion or the validation threw. */
 	Throwable exception();

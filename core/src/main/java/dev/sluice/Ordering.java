@@ -1,9 +1,12 @@
 package dev.sluice;
 
-/** Which order a listener keeps. */
+/**
+ * Which order a listener keeps. Where neither is chosen, each instance starts the entries
+ * of one key one after another, and a retry holds up nothing.
+ */
 public enum Ordering {
 
-	/** None: any instance takes any entry, and a retry holds up nothing. */
+	/** None: even the entries of one key may run at once on one instance. */
 	NONE,
 
 	/**

@@ -28,11 +28,15 @@ import org.springframework.util.unit.DataSize;
  * @param ackMode When an entry is acknowledged.
  * @param startFrom Where a new group starts: earliest, latest, an entry ID, or an instant
  * with its offset.
- * @param ordering Which order the listener keeps.
+ * @param ordering Which order the listener keeps. If it is not set, each instance starts
+ * the entries of one key one after another.
  * @param keyField Field by which entries that were sent without a key are ordered.
  * @param consumerName Name of this instance in the group. By default a unique one is
  * generated.
  * @param onUnwantedType What becomes of an entry whose type no method wants.
+ * @param errorHandler Name of the ListenerErrorHandler bean that sees the failures.
+ * @param propagateHeaders Headers that pass from the entry being handled to whatever its
+ * handler sends.
  * @param maxPrefetch Most entries that are read but not yet started.
  * @param maxPrefetchSize Most bytes of entries that a listener holds.
  * @param maxUnacknowledged Most entries that await a manual acknowledgment.
@@ -45,7 +49,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties(ListenerProperties.DEFAULTS)
 record ListenerProperties(@Nullable Boolean autoStartup, @Nullable Integer concurrency, @Nullable AckMode ackMode,
 		@Nullable String startFrom, @Nullable Ordering ordering, @Nullable String keyField,
-		@Nullable String consumerName, @Nullable OnUnwantedType onUnwantedType, @DefaultValue Claim claim,
+		@Nullable String consumerName, @Nullable OnUnwantedType onUnwantedType, @Nullable String errorHandler, @Nullable List<String> propagateHeaders, @DefaultValue Claim claim,
 		@DefaultValue Retry retry, @DefaultValue Batch batch, @Nullable Integer maxPrefetch,
 		@Nullable DataSize maxPrefetchSize, @Nullable Integer maxUnacknowledged, @Nullable Integer maxBlocked,
 		@Nullable Duration maxProcessingTime, @Nullable Duration shutdownTimeout) {
@@ -62,6 +66,8 @@ record ListenerProperties(@Nullable Boolean autoStartup, @Nullable Integer concu
 			.withKeyField(StringUtils.hasText(this.keyField) ? this.keyField : null)
 			.withConsumerName(StringUtils.hasText(this.consumerName) ? this.consumerName : null)
 			.withOnUnwantedType(this.onUnwantedType)
+			.withErrorHandler(StringUtils.hasText(this.errorHandler) ? this.errorHandler.strip() : null)
+			.withPropagateHeaders(this.propagateHeaders)
 			.withClaimPolicy(this.claim.policy())
 			.withLease(this.claim.lease())
 			.withMaxAttempts(this.retry.maxAttempts())
@@ -73,6 +79,7 @@ record ListenerProperties(@Nullable Boolean autoStartup, @Nullable Integer concu
 			.withOnExhausted(this.retry.onExhausted())
 			.withBatchSize(this.batch.size())
 			.withBatchMaxWait(this.batch.maxWait())
+			.withBatchGroupBy(this.batch.groupBy())
 			.withMaxPrefetch(this.maxPrefetch)
 			.withMaxPrefetchSize(this.maxPrefetchSize)
 			.withMaxUnacknowledged(this.maxUnacknowledged)
@@ -133,8 +140,9 @@ record ListenerProperties(@Nullable Boolean autoStartup, @Nullable Integer concu
 	 *
 	 * @param size Most entries in a batch.
 	 * @param maxWait How long the first entry of a batch waits for others.
+	 * @param groupBy Headers in which the entries of one batch must not differ.
 	 */
-	record Batch(@Nullable Integer size, @Nullable Duration maxWait) {
+	record Batch(@Nullable Integer size, @Nullable Duration maxWait, @Nullable List<String> groupBy) {
 	}
 
 }

@@ -1,6 +1,7 @@
 package dev.sluice.autoconfigure;
 
 import java.util.List;
+import java.util.concurrent.Executor;
 
 import dev.sluice.SendInterceptor;
 import dev.sluice.StreamTemplate;
@@ -46,7 +47,6 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
-import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.messaging.handler.annotation.SendTo;
 
@@ -121,10 +121,7 @@ public final class SluiceAutoConfiguration {
 			Environment environment, ApplicationEventPublisher events,
 			ObjectProvider<ListenerMonitor.Factory> monitors) {
 		// Not a bean, for which Boot's own executor would back off
-		SimpleAsyncTaskExecutor threads = new SimpleAsyncTaskExecutor("sluice-");
-		if (Threading.VIRTUAL.isActive(environment)) {
-			threads.setVirtualThreads(true);
-		}
+		Executor threads = new ListenerThreads(Threading.VIRTUAL.isActive(environment));
 		return new ListenerEngine(redis, layouts, streams, threads, events,
 				monitors.getIfAvailable(() -> (listener) -> ListenerMonitor.NONE));
 	}

@@ -5,9 +5,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.cfg.MapperBuilder;
 
+import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.TypeReference;
 import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
 import org.springframework.messaging.converter.JacksonJsonMessageConverter;
 
@@ -21,6 +23,9 @@ final class SluiceRuntimeHints implements RuntimeHintsRegistrar {
 		hints.reflection()
 			.registerType(MapperBuilder.class, MemberCategory.ACCESS_DECLARED_FIELDS)
 			.registerType(JacksonJsonMessageConverter.class, MemberCategory.INVOKE_DECLARED_METHODS);
+		hints.reflection()
+			.registerType(TypeReference.of(ListenerThreads.VIRTUAL_BUILDER), MemberCategory.INVOKE_PUBLIC_METHODS)
+			.registerType(Thread.class, (type) -> type.withMethod("ofVirtual", List.of(), ExecutableMode.INVOKE));
 		for (Class<?> properties : List.of(ListenerProperties.class, StreamProperties.class)) {
 			BindableRuntimeHintsRegistrar.forTypes(properties).registerHints(hints);
 			for (Class<?> type : properties.getNestMembers()) {

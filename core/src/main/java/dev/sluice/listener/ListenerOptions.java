@@ -58,7 +58,7 @@ public final class ListenerOptions {
 		return with(ListenerOption.START_FROM, startFrom);
 	}
 
-	/** Which order the listener keeps. */
+	/** Which order the listener keeps. Unset, an instance starts a key's entries in turn. */
 	public ListenerOptions withOrdering(@Nullable Ordering ordering) {
 		return with(ListenerOption.ORDERING, ordering);
 	}
@@ -76,6 +76,16 @@ public final class ListenerOptions {
 	/** What becomes of an entry whose type no method wants. */
 	public ListenerOptions withOnUnwantedType(@Nullable OnUnwantedType onUnwantedType) {
 		return with(ListenerOption.ON_UNWANTED_TYPE, onUnwantedType);
+	}
+
+	/** The name of the {@code ListenerErrorHandler} bean that sees this listener's failures. */
+	public ListenerOptions withErrorHandler(@Nullable String beanName) {
+		return with(ListenerOption.ERROR_HANDLER, beanName);
+	}
+
+	/** The headers that pass from the entry being handled to whatever its handler sends. */
+	public ListenerOptions withPropagateHeaders(@Nullable List<String> names) {
+		return with(ListenerOption.PROPAGATE_HEADERS, strip(names));
 	}
 
 	/** Which abandoned entries the listener takes over. */
@@ -133,6 +143,11 @@ public final class ListenerOptions {
 		return with(ListenerOption.BATCH_MAX_WAIT, batchMaxWait);
 	}
 
+	/** The headers in which the entries of one batch must not differ. */
+	public ListenerOptions withBatchGroupBy(@Nullable List<String> names) {
+		return with(ListenerOption.BATCH_GROUP_BY, strip(names));
+	}
+
 	/** The most entries that are read but not yet started. */
 	public ListenerOptions withMaxPrefetch(@Nullable Integer maxPrefetch) {
 		return with(ListenerOption.MAX_PREFETCH, maxPrefetch);
@@ -178,6 +193,10 @@ public final class ListenerOptions {
 	@Override
 	public String toString() {
 		return this.values.toString();
+	}
+
+	private static @Nullable List<String> strip(@Nullable List<String> names) {
+		return (names != null) ? names.stream().map(String::strip).filter((name) -> !name.isEmpty()).toList() : null;
 	}
 
 	private <T> ListenerOptions with(ListenerOption<T> option, @Nullable T value) {

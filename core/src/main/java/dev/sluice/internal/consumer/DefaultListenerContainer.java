@@ -3,11 +3,11 @@ package dev.sluice.internal.consumer;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
-import dev.sluice.ListenerErrorHandler;
 import dev.sluice.ListenerState;
 import dev.sluice.ListenerStateChangedEvent;
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.FailureHandler;
 import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.ListenerSettings;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,7 @@ final class DefaultListenerContainer implements ListenerContainer {
 	private volatile @Nullable Throwable failure;
 
 	DefaultListenerContainer(ListenerEngine engine, ListenerSettings settings, DeliveryHandler handler,
-			@Nullable ListenerErrorHandler errorHandler) {
+			@Nullable FailureHandler errorHandler) {
 		this.engine = engine;
 		this.settings = settings;
 		this.handler = handler;

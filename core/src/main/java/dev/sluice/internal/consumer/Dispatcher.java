@@ -1,9 +1,9 @@
 package dev.sluice.internal.consumer;
 
-import java.util.ArrayDeque;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -13,13 +13,15 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
+import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.ListenerSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Hands waiting entries to workers, oldest first, singly or in batches, within the
- * concurrency limit. Workers are started when needed, and end when idle. One lock guards
+ * concurrency limit, and one call of a key at a time where keys take turns. Workers are started when needed, and end when idle. One lock guards
  * all its state but the loop's own buffer.
  */
 final class Dispatcher {
@@ -32,7 +34,7 @@ final class Dispatcher {
 
 	private final List<HeldEntry> offered = new ArrayList<>();
 
-	private final Deque<HeldEntry> ready = new ArrayDeque<>();
+	private final ReadyQueue ready = new ReadyQueue();
 
 	private final RunContext context;
 
@@ -45,6 +47,9 @@ final class Dispatcher {
 	private final int batchSize;
 
 	private final long maxWait;
+
+	/** The fields that may hold the key, or none if keys do not take turns. */
+	private final List<byte[]> keyFields;
 
 	private int free;
 
@@ -70,12 +75,20 @@ final class Dispatcher {
 		this.freeSlots = IntStream.range(0, this.free).toArray();
 		this.batchSize = (batch != null) ? batch.size() : 1;
 		this.maxWait = (batch != null) ? batch.maxWait().toNanos() : 0;
+		this.keyFields = Stream.of(Fields.KEY, context.settings.keyField())
+			.filter((name) -> name != null && context.settings.keysTakeTurns())
+			.map((name) -> Objects.requireNonNull(name).getBytes(StandardCharsets.UTF_8))
+			.toList();
 	}
 
 	/** Takes an entry from the loop. Workers see it after the next {@link #flush()}. */
 	void offer(HeldEntry entry) {
 		if (mustRunAlone(entry)) {
 			entry.cohort = entry;
+		}
+		for (int i = 0; i < this.keyFields.size() && entry.turnKey == null; i++) {
+			byte[] key = entry.entry().get(this.keyFields.get(i));
+			entry.turnKey = (key != null && key.length > 0) ? ByteBuffer.wrap(key) : null;
 		}
 		this.offered.add(entry);
 	}
@@ -87,13 +100,9 @@ final class Dispatcher {
 		}
 	}
 
-	/** Puts entries back at the front, in their order. */
+	/** Puts entries of a call that is not yet done back at the front, in their order. */
 	void putBack(List<HeldEntry> entries) {
-		change(() -> {
-			for (int i = entries.size() - 1; i >= 0; i--) {
-				this.ready.addFirst(entries.get(i));
-			}
-		});
+		change(() -> this.ready.putBack(entries));
 		this.context.loop.wake();
 	}
 
@@ -101,8 +110,22 @@ final class Dispatcher {
 	List<HeldEntry> withdraw(Predicate<HeldEntry> filter) {
 		flush();
 		List<HeldEntry> withdrawn = new ArrayList<>();
-		change(() -> this.ready.removeIf((entry) -> filter.test(entry) && withdrawn.add(entry)));
+		change(() -> withdrawn.addAll(this.ready.withdraw(filter)));
 		return withdrawn;
+	}
+
+	/**
+	 * Removes and returns the entries that have waited for too long, and that another
+	 * instance had better take. Called by the loop.
+	 */
+	List<HeldEntry> withdrawStale(long now, long patience) {
+		// An entry that leaves loses its place among those of its key. So it stays as long
+		// as calls keep ending, or if that place is next to a running call.
+		boolean stuck = idleSlots() == 0 && running().stream().allMatch((call) -> call.runningFor(now) > patience);
+		// The halves of a failed batch stay: elsewhere they would be batched again, and
+		// never isolated
+		return withdraw((entry) -> entry.cohort == null && ((entry.turnKey == null)
+				? now - entry.heldSince > patience : stuck && !this.ready.isKeyInUse(entry)));
 	}
 
 	/** Makes workers look again at whether the listener is paused or stopping. */
@@ -124,7 +147,7 @@ final class Dispatcher {
 		this.lock.lock();
 		try {
 			for (long wait = timeUntilReady(); wait > 0 || this.closed; wait = timeUntilReady()) {
-				if (this.closed || (!await(Math.min(wait, KEEP_ALIVE)) && this.ready.isEmpty())) {
+				if (this.closed || (!await(Math.min(wait, KEEP_ALIVE)) && this.ready.size() == 0)) {
 					this.workers--;
 					return null;
 				}
@@ -152,6 +175,7 @@ final class Dispatcher {
 			this.slots[invocation.slot] = null;
 			this.freeSlots[this.free++] = invocation.slot;
 			this.exclusive = false;
+			this.ready.end(invocation.turns);
 			if (this.ready.size() < this.batchSize) {
 				this.context.loop.wake();
 			}
@@ -179,6 +203,11 @@ final class Dispatcher {
 		return read(this.ready::size) + this.offered.size();
 	}
 
+	/** Returns how many entries wait for a running call of their key, beside those. */
+	int behindTheirKey() {
+		return this.keyFields.isEmpty() ? 0 : read(this.ready::behind);
+	}
+
 	int idleSlots() {
 		return read(() -> this.exclusive ? 0 : this.free);
 	}
@@ -191,8 +220,18 @@ final class Dispatcher {
 		return entry.attempts.mustRunAlone(this.context.settings.retry().maxAttempts());
 	}
 
-	private boolean hasWork() {
+	private @Nullable HeldEntry first() {
+		int before = this.ready.size();
 		HeldEntry first = this.ready.peek();
+		if (this.ready.size() < before) {
+			// Entries have stepped aside, so there may be room for those of other keys
+			this.context.loop.wake();
+		}
+		return first;
+	}
+
+	private boolean hasWork() {
+		HeldEntry first = first();
 		return first != null && this.free > 0 && !this.exclusive && !this.context.paused
 				&& (this.free == this.slots.length || !mustRunAlone(first));
 	}
@@ -201,7 +240,7 @@ final class Dispatcher {
 		if (!hasWork()) {
 			return Long.MAX_VALUE;
 		}
-		HeldEntry first = this.ready.element();
+		HeldEntry first = Objects.requireNonNull(this.ready.peek());
 		if (this.ready.size() >= this.batchSize || first.cohort != null || this.context.stopping) {
 			return 0;
 		}
@@ -211,7 +250,7 @@ final class Dispatcher {
 	private Invocation nextInvocation() {
 		HeldEntry first = this.ready.remove();
 		List<HeldEntry> entries = (this.batchSize == 1) ? List.of(first) : batchWith(first);
-		Invocation invocation = new Invocation(this.freeSlots[--this.free], entries, mustRunAlone(first));
+		Invocation invocation = new Invocation(this.freeSlots[--this.free], entries, this.ready.begin(), mustRunAlone(first));
 		this.slots[invocation.slot] = invocation;
 		this.exclusive = invocation.alone;
 		return invocation;
@@ -220,7 +259,11 @@ final class Dispatcher {
 	private List<HeldEntry> batchWith(HeldEntry first) {
 		List<HeldEntry> batch = new ArrayList<>(Math.min(this.batchSize, this.ready.size() + 1));
 		batch.add(first);
-		while (batch.size() < this.batchSize && !this.ready.isEmpty() && this.ready.element().cohort == first.cohort) {
+		while (batch.size() < this.batchSize) {
+			HeldEntry next = first();
+			if (next == null || next.cohort != first.cohort) {
+				break;
+			}
 			batch.add(this.ready.remove());
 		}
 		return batch;

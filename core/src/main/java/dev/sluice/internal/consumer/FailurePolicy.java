@@ -6,12 +6,10 @@ import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
-import dev.sluice.EntryId;
 import dev.sluice.FailureOutcome;
-import dev.sluice.ListenerErrorHandler;
-import dev.sluice.ListenerFailure;
 import dev.sluice.OnExhausted;
 import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.FailureHandler;
 import dev.sluice.internal.spi.ListenerSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +27,11 @@ final class FailurePolicy {
 
 	private final ListenerSettings settings;
 
-	private final @Nullable ListenerErrorHandler errorHandler;
+	private final @Nullable FailureHandler errorHandler;
 
 	private final ListenerLog log;
 
-	FailurePolicy(ListenerSettings settings, @Nullable ListenerErrorHandler errorHandler, ListenerLog log) {
+	FailurePolicy(ListenerSettings settings, @Nullable FailureHandler errorHandler, ListenerLog log) {
 		this.settings = settings;
 		this.errorHandler = errorHandler;
 		this.log = log;
@@ -59,7 +57,7 @@ final class FailurePolicy {
 		boolean retryable = !isBadInput(failure) && !causedBy(failure, this.settings.retry().notRetryable());
 		FailureOutcome proposed = (retryable && hasAttemptsLeft(delivery))
 				? FailureOutcome.retryAfter(delay(delivery.attempt())) : exhausted();
-		FailureOutcome decided = consultErrorHandler(new Failure(this.settings.id(), delivery, failure, proposed));
+		FailureOutcome decided = consultErrorHandler(delivery, failure, proposed);
 		Duration delay = decided.retryDelay();
 		Throwable cause = printable(failure);
 		return (delay != null && this.settings.tracked()) ? new Outcome.Retry(delay, cause)
@@ -71,7 +69,7 @@ final class FailurePolicy {
 	 * otherwise do so wherever it is logged or recorded.
 	 */
 	@SuppressWarnings("ReturnValueIgnored")
-	private static Throwable printable(Throwable failure) {
+	static Throwable printable(Throwable failure) {
 		try {
 			causes(failure).forEach(Throwable::toString);
 			return failure;
@@ -120,41 +118,16 @@ final class FailurePolicy {
 				: new Outcome.Drop(reason, cause);
 	}
 
-	private FailureOutcome consultErrorHandler(Failure failure) {
+	private FailureOutcome consultErrorHandler(Delivery delivery, Throwable failure, FailureOutcome proposed) {
 		if (this.errorHandler != null) {
 			try {
-				return Objects.requireNonNull(this.errorHandler.handle(failure), "The error handler returned null");
+				return Objects.requireNonNull(this.errorHandler.decide(delivery, failure, proposed), "The error handler returned null");
 			}
 			catch (Throwable ex) {
 				this.log.warn(ListenerLog.Topic.DEFECT, "ignores its error handler, which failed", ex);
 			}
 		}
-		return failure.proposed();
-	}
-
-	private record Failure(String listenerId, Delivery delivery, Throwable exception,
-			FailureOutcome proposed) implements ListenerFailure {
-
-		@Override
-		public String stream() {
-			return this.delivery.stream();
-		}
-
-		@Override
-		public EntryId entryId() {
-			return this.delivery.entry().id();
-		}
-
-		@Override
-		public int attempt() {
-			return this.delivery.attempt();
-		}
-
-		@Override
-		public @Nullable String field(String name) {
-			return this.delivery.entry().text(name);
-		}
-
+		return proposed;
 	}
 
 }

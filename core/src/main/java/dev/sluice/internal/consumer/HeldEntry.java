@@ -1,5 +1,6 @@
 package dev.sluice.internal.consumer;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -13,12 +14,14 @@ import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.Entry;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.util.Assert;
 
 /**
  * An entry between its arrival and its confirmed outcome. It passes from the loop to a
  * worker and back, and returns once its handler has ended and it has an outcome, so that
- * no retry can start beside a handler that still runs.
+ * no retry can start beside a handler that still runs. Until then a failure overrules a
+ * success.
  */
 final class HeldEntry implements Delivery, Runnable {
 
@@ -44,6 +47,9 @@ final class HeldEntry implements Delivery, Runnable {
 
 	/** Entries are batched only with those that have the same value here. */
 	@Nullable Object cohort;
+
+	/** Its key, if entries with the same one must not run at once on this instance. */
+	@Nullable ByteBuffer turnKey;
 
 	/** -1 if no handler ran. */
 	long handlingNanos = -1;
@@ -79,6 +85,14 @@ final class HeldEntry implements Delivery, Runnable {
 	private @Nullable Outcome outcome;
 
 	private boolean ended;
+
+	/** The transaction that the ack waits for. */
+	private @Nullable AckOnCommit awaitedCommit;
+
+	/** Whether an ack of the running handler went down with its transaction. */
+	private boolean ackRolledBack;
+
+	private volatile @Nullable Object attachment;
 
 	HeldEntry(RunContext context, Partition partition, EntryRef ref, Attempts attempts, long askedAt,
 			Consumer<HeldEntry> settler) {
@@ -126,16 +140,78 @@ final class HeldEntry implements Delivery, Runnable {
 	 * one
 	 */
 	void end(@Nullable Outcome fallback) {
+		boolean undone;
 		synchronized (this) {
 			this.ended = true;
-			if (this.outcome == null) {
+			undone = this.outcome == null && this.ackRolledBack;
+			if (this.outcome == null && !undone) {
 				this.outcome = fallback;
 			}
-			if (this.outcome == null) {
+			if (!undone && (this.outcome == null || this.awaitedCommit != null)) {
 				return;
 			}
 		}
-		this.context.loop.executeSoon(this);
+		if (undone) {
+			failForRollback();
+		}
+		else {
+			this.context.loop.executeSoon(this);
+		}
+	}
+
+	/** Hands the entry back untried, though a handler that did not finish had acked it. */
+	void giveBack() {
+		retractAck();
+		end(Outcome.Plain.GIVE_BACK);
+	}
+
+	@Override
+	public synchronized boolean retractAck() {
+		if (!isOpen()) {
+			return false;
+		}
+		this.outcome = null;
+		this.awaitedCommit = null;
+		this.ackRolledBack = false;
+		return true;
+	}
+
+	/** Returns whether there is no outcome, or a success that the loop does not have yet. */
+	private synchronized boolean isOpen() {
+		boolean success = this.outcome == Outcome.Plain.ACK || this.outcome instanceof Outcome.Forward;
+		return this.outcome == null || (success && (!this.ended || this.awaitedCommit != null));
+	}
+
+	void committed(AckOnCommit transaction) {
+		synchronized (this) {
+			if (this.awaitedCommit != transaction) {
+				return;
+			}
+			this.awaitedCommit = null;
+			if (!this.ended) {
+				return;
+			}
+		}
+		this.context.loop.execute(this);
+	}
+
+	void rolledBack(AckOnCommit transaction) {
+		synchronized (this) {
+			if (this.awaitedCommit != transaction) {
+				return;
+			}
+			if (!this.ended) {
+				// The handler may yet throw the true cause, or try again and succeed
+				retractAck();
+				this.ackRolledBack = true;
+				return;
+			}
+		}
+		failForRollback();
+	}
+
+	private void failForRollback() {
+		fail(new UnexpectedRollbackException("The transaction in which ack() was called did not commit"));
 	}
 
 	synchronized boolean isDecided() {
@@ -147,7 +223,7 @@ final class HeldEntry implements Delivery, Runnable {
 	}
 
 	synchronized boolean awaitsAcknowledgment() {
-		return this.ended && this.outcome == null;
+		return this.ended && (this.outcome == null || this.awaitedCommit != null);
 	}
 
 	Outcome outcome() {
@@ -187,7 +263,19 @@ final class HeldEntry implements Delivery, Runnable {
 
 	@Override
 	public void ack() {
-		decide(Outcome.Plain.ACK);
+		if (!AckOnCommit.inTransaction()) {
+			decide(Outcome.Plain.ACK);
+			return;
+		}
+		AckOnCommit transaction = new AckOnCommit(this);
+		synchronized (this) {
+			if (this.outcome != null) {
+				return;
+			}
+			this.outcome = Outcome.Plain.ACK;
+			this.awaitedCommit = transaction;
+		}
+		transaction.register();
 	}
 
 	@Override
@@ -219,9 +307,30 @@ final class HeldEntry implements Delivery, Runnable {
 
 	@Override
 	public void fail(Throwable cause) {
-		if (!isDecided()) {
-			decide(this.context.failures.afterFailure(this, cause));
+		if (!isOpen()) {
+			return;
 		}
+		Outcome failed = this.context.failures.afterFailure(this, cause);
+		synchronized (this) {
+			if (!retractAck()) {
+				return;
+			}
+			this.outcome = failed;
+			if (!this.ended) {
+				return;
+			}
+		}
+		this.context.loop.execute(this);
+	}
+
+	@Override
+	public void attach(Object attachment) {
+		this.attachment = attachment;
+	}
+
+	@Override
+	public @Nullable Object attachment() {
+		return this.attachment;
 	}
 
 	@Override

@@ -2,8 +2,8 @@ package dev.sluice.internal.consumer;
 
 import java.util.List;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 
+import dev.sluice.internal.spi.Stages;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +18,9 @@ final class Invocation {
 
 	/** The entries that were taken; once the call has begun, those that it was given. */
 	volatile List<HeldEntry> entries;
+
+	/** The keys that no other call may have meanwhile. */
+	final List<ReadyQueue.Turn> turns;
 
 	/** Permits of the {@link Quarantine} that this call holds. */
 	int permits;
@@ -37,9 +40,10 @@ final class Invocation {
 
 	private boolean abandoned;
 
-	Invocation(int slot, List<HeldEntry> entries, boolean alone) {
+	Invocation(int slot, List<HeldEntry> entries, List<ReadyQueue.Turn> turns, boolean alone) {
 		this.slot = slot;
 		this.entries = entries;
+		this.turns = turns;
 		this.alone = alone;
 	}
 
@@ -53,11 +57,20 @@ final class Invocation {
 	 * @return {@code false} if it was given up on meanwhile, and another thread has taken
 	 * this one's place
 	 */
-	synchronized boolean returned(@Nullable CompletionStage<?> stage) {
-		this.thread = null;
-		this.stage = stage;
-		Thread.interrupted();
-		return !this.abandoned;
+	boolean returned(@Nullable CompletionStage<?> stage) {
+		boolean overdue;
+		boolean wanted;
+		synchronized (this) {
+			this.thread = null;
+			this.stage = stage;
+			Thread.interrupted();
+			overdue = this.interruption != null;
+			wanted = !this.abandoned;
+		}
+		if (overdue) {
+			Stages.cancel(stage);
+		}
+		return wanted;
 	}
 
 	/** Returns for how long the call has run, or 0 before it has begun. */
@@ -85,9 +98,7 @@ final class Invocation {
 			}
 			pending = this.stage;
 		}
-		if (pending instanceof Future<?> future) {
-			future.cancel(true);
-		}
+		Stages.cancel(pending);
 	}
 
 	/** Returns {@code true} to the first caller alone, who then settles the entries. */

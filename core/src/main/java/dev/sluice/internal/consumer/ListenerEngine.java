@@ -2,10 +2,10 @@ package dev.sluice.internal.consumer;
 
 import java.util.concurrent.Executor;
 
-import dev.sluice.ListenerErrorHandler;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.FailureHandler;
 import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.ListenerSettings;
 import dev.sluice.internal.spi.StreamSettings;
@@ -46,7 +46,7 @@ public final class ListenerEngine {
 	}
 
 	public ListenerContainer create(ListenerSettings settings, DeliveryHandler handler,
-			@Nullable ListenerErrorHandler errorHandler) {
+			@Nullable FailureHandler errorHandler) {
 		return new DefaultListenerContainer(this, settings, handler, errorHandler);
 	}
 

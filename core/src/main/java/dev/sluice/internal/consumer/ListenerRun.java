@@ -55,7 +55,7 @@ final class ListenerRun {
 	ListenerRun(ListenerEngine engine, RunContext context, DeliveryHandler handler, Positions positions,
 			Observer observer) {
 		Workers workers = new Workers(context, handler, new StartCheck(context, engine.quarantine, this::acksConfirmed),
-				engine.threads);
+				new BatchGroups(context.settings, engine.streams), engine.threads);
 		this.context = context;
 		this.positions = positions;
 		this.observer = observer;
@@ -143,10 +143,7 @@ final class ListenerRun {
 			this.staleCheckAt = loop.now() + this.context.lease / 8;
 			ListenerSettings.Batch batch = this.context.settings.batch();
 			long patience = this.context.lease + ((batch != null) ? batch.maxWait().toNanos() : 0);
-			// The halves of a failed batch stay: elsewhere they would be batched again,
-			// and never isolated
-			List<HeldEntry> stale = this.dispatcher
-				.withdraw((entry) -> entry.cohort == null && loop.now() - entry.heldSince > patience);
+			List<HeldEntry> stale = this.dispatcher.withdrawStale(loop.now(), patience);
 			if (!stale.isEmpty()) {
 				this.prefetch.stalled();
 				PartitionConsumer.giveBack(stale);

@@ -118,7 +118,7 @@ final class PartitionConsumer {
 	}
 
 	static void giveBack(List<HeldEntry> entries) {
-		entries.forEach((entry) -> entry.end(Outcome.Plain.GIVE_BACK));
+		entries.forEach(HeldEntry::giveBack);
 	}
 
 	boolean isReadable() {

@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 import dev.sluice.AckMode;
+import dev.sluice.internal.context.ThreadContext;
 import dev.sluice.internal.redis.RedisFailure;
 import dev.sluice.internal.spi.DeliveryHandler;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +34,17 @@ final class Workers {
 
 	private final StartCheck check;
 
+	private final BatchGroups groups;
+
 	private final Executor threads;
 
 	private final @Nullable Outcome onSuccess;
 
-	Workers(RunContext context, DeliveryHandler handler, StartCheck check, Executor threads) {
+	Workers(RunContext context, DeliveryHandler handler, StartCheck check, BatchGroups groups, Executor threads) {
 		this.context = context;
 		this.handler = handler;
 		this.check = check;
+		this.groups = groups;
 		this.threads = threads;
 		this.onSuccess = (context.settings.ackMode() == AckMode.MANUAL) ? null : Outcome.Plain.ACK;
 	}
@@ -49,13 +53,24 @@ final class Workers {
 		this.threads.execute(() -> {
 			Thread.currentThread()
 				.setName("sluice-" + this.context.settings.id() + "-" + this.started.incrementAndGet());
-			for (Invocation next = dispatcher.take(); next != null; next = dispatcher.take()) {
+			for (Invocation next = take(dispatcher); next != null; next = take(dispatcher)) {
 				if (!call(dispatcher, next)) {
 					this.stuck.decrementAndGet();
 					return;
 				}
 			}
 		});
+	}
+
+	/** Waits for the next call, with nothing of the last one left on the thread. */
+	private @Nullable Invocation take(Dispatcher dispatcher) {
+		try {
+			ThreadContext.clear();
+		}
+		catch (RuntimeException | LinkageError ex) {
+			this.context.log.warn(ListenerLog.Topic.DEFECT, "could not clear a thread's context", ex);
+		}
+		return dispatcher.take();
 	}
 
 	void interrupt(Invocation invocation, Invocation.Interruption reason) {
@@ -100,6 +115,7 @@ final class Workers {
 	/** Returns {@code false} if this thread has been written off. */
 	@SuppressWarnings("FutureReturnValueIgnored")
 	private boolean call(Dispatcher dispatcher, Invocation invocation) {
+		this.groups.split(invocation, dispatcher);
 		long now = Loop.time();
 		if (!this.check.isClear(invocation.entries, now)) {
 			if (!clear(dispatcher, invocation)) {
@@ -166,7 +182,7 @@ final class Workers {
 		Throwable failure = (interruption == Invocation.Interruption.TIMEOUT) ? timeout(thrown) : thrown;
 		if (interruption == Invocation.Interruption.SHUTDOWN) {
 			// A handler that swallows its interrupt returns normally with its work undone
-			entries.forEach((entry) -> entry.end(Outcome.Plain.GIVE_BACK));
+			entries.forEach(HeldEntry::giveBack);
 		}
 		else if (failure == null) {
 			for (int i = 0; i < entries.size(); i++) {
@@ -196,12 +212,18 @@ final class Workers {
 	private void isolate(Dispatcher dispatcher, List<HeldEntry> entries, Throwable failure) {
 		List<HeldEntry> open = new ArrayList<>();
 		for (HeldEntry entry : entries) {
-			if (entry.isDecided()) {
-				entry.end(null);
-			}
-			else {
+			if (entry.retractAck()) {
 				open.add(entry);
 			}
+			else {
+				entry.end(null);
+			}
+		}
+		if (open.isEmpty()) {
+			this.context.log.warn(ListenerLog.Topic.RETRY,
+					"failed at " + entries.get(0) + " after its outcome was chosen, which stands ("
+							+ failure.getClass().getName() + ")",
+					FailurePolicy.isBadInput(failure) ? null : FailurePolicy.printable(failure));
 		}
 		// Without acks an entry is handled at most once
 		if (open.size() <= 1 || !this.context.settings.tracked()) {

@@ -36,8 +36,7 @@ public final class PropagatedHeaders {
 		Map<String, Object> values = new HashMap<>();
 		if (!entries.isEmpty()) {
 			entries.get(0).forEach((name, value) -> {
-				if (contains(names, name)
-						&& entries.stream().allMatch((other) -> Objects.deepEquals(value, find(other, name)))) {
+				if (contains(names, name) && shared(entries, name) != null) {
 					values.put(name, value);
 				}
 			});
@@ -72,7 +71,14 @@ public final class PropagatedHeaders {
 		return names.stream().anyMatch(name::equalsIgnoreCase);
 	}
 
-	private static @Nullable Object find(Map<String, Object> headers, String name) {
+	/** Returns the value that a header has in all the entries, or else {@code null}. */
+	public static @Nullable Object shared(List<? extends Map<String, Object>> entries, String name) {
+		Object value = find(entries.get(0), name);
+		return entries.stream().allMatch((other) -> Objects.deepEquals(value, find(other, name))) ? value : null;
+	}
+
+	/** Returns a header, in the given spelling or else in another letter case. */
+	public static @Nullable Object find(Map<String, Object> headers, String name) {
 		Object exact = headers.get(name);
 		return (exact != null) ? exact
 				: headers.keySet().stream().filter(name::equalsIgnoreCase).findFirst().map(headers::get).orElse(null);

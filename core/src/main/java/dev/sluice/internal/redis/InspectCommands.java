@@ -42,6 +42,11 @@ public final class InspectCommands {
 					reply.get(2).id(), TrimCommands.names(reply.get(3)), Obstacle.of(reply.get(4))));
 	}
 
+	/** Returns how many entries a key has, and fails if it holds something else. */
+	public CompletableFuture<Long> length(String key) {
+		return this.redis.send(Command.of("XLEN").key(key)).thenApply(Reply::number);
+	}
+
 	public CompletableFuture<GroupState> group(GroupKeys keys) {
 		return this.redis.send(keys.call(GROUP))
 			.thenApply((reply) -> new GroupState(reply.get(0).number(), reply.get(1).id(),

@@ -17,6 +17,17 @@ public final class Keys {
 	private Keys() {
 	}
 
+	/** Returns whether a name can have helper keys, and is none of them or a partition. */
+	public static boolean canNameStream(String name) {
+		return !name.isEmpty() && (hasTag(name) || name.indexOf('}') < 0) && !name.contains(":sluice:")
+				&& !name.contains(":sluice-");
+	}
+
+	private static boolean hasTag(String key) {
+		int open = key.indexOf('{');
+		return open >= 0 && key.indexOf('}', open + 1) > open + 1;
+	}
+
 	public static String partition(String stream, int partition) {
 		return stream + ":sluice-p" + partition;
 	}
@@ -33,9 +44,7 @@ public final class Keys {
 	 * Returns the name of a helper key in the slot of {@code key}. The kind has no colon.
 	 */
 	public static String helper(String key, String kind) {
-		int open = key.indexOf('{');
-		int close = key.indexOf('}', open + 1);
-		if (open >= 0 && close > open + 1) {
+		if (hasTag(key)) {
 			// Another marker, or "{orders}" would share its helpers with "orders"
 			return key + ":sluice-tagged:" + kind;
 		}

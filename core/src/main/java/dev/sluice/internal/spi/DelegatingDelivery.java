@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 
+import org.jspecify.annotations.Nullable;
+
 /** A delivery that leaves to another whatever it does not override. */
 public interface DelegatingDelivery extends Delivery {
 
@@ -42,6 +44,21 @@ public interface DelegatingDelivery extends Delivery {
 	@Override
 	default void fail(Throwable cause) {
 		target().fail(cause);
+	}
+
+	@Override
+	default boolean retractAck() {
+		return target().retractAck();
+	}
+
+	@Override
+	default void attach(Object attachment) {
+		target().attach(attachment);
+	}
+
+	@Override
+	default @Nullable Object attachment() {
+		return target().attachment();
 	}
 
 	@Override

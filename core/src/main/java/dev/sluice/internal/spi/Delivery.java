@@ -4,10 +4,12 @@ import java.util.List;
 import java.util.function.Supplier;
 
 import dev.sluice.Acknowledgment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt at one entry. The first outcome that any thread reports counts, and no
- * method blocks.
+ * method blocks. Only an ack, or a forward, gives way: to a failure of the handler that is
+ * still running, and to a rollback of its own transaction.
  */
 public interface Delivery extends Acknowledgment {
 
@@ -37,6 +39,17 @@ public interface Delivery extends Acknowledgment {
 	 * is never retried.
 	 */
 	void fail(Throwable cause);
+
+	/**
+	 * Forgets an ack, since the work that it stood for is undone.
+	 * @return whether the entry is now without an outcome
+	 */
+	boolean retractAck();
+
+	/** Keeps something of the handler's for the {@link FailureHandler}. */
+	void attach(Object attachment);
+
+	@Nullable Object attachment();
 
 	/**
 	 * Returns whether {@link #forward} can reach this key: the entry is pending, and both

@@ -14,9 +14,11 @@ import dev.sluice.OnExhausted;
 import dev.sluice.OnUnwantedType;
 import dev.sluice.Ordering;
 import dev.sluice.SluiceConfigurationException;
+import dev.sluice.StreamHeaders;
 import dev.sluice.StreamPosition;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.messaging.MessageHeaders;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -50,6 +52,11 @@ public final class ListenerOption<T> {
 	public static final ListenerOption<OnUnwantedType> ON_UNWANTED_TYPE = mode("on-unwanted-type",
 			OnUnwantedType.class);
 
+	public static final ListenerOption<String> ERROR_HANDLER = new ListenerOption<>("error-handler",
+			"the name of a ListenerErrorHandler bean", StringUtils::hasText);
+
+	public static final ListenerOption<List<String>> PROPAGATE_HEADERS = headers("propagate-headers", List.of());
+
 	public static final ListenerOption<ClaimPolicy> CLAIM_POLICY = mode("claim.policy", ClaimPolicy.class);
 
 	public static final ListenerOption<Duration> LEASE = duration("claim.lease", 100);
@@ -72,6 +79,9 @@ public final class ListenerOption<T> {
 	public static final ListenerOption<Integer> BATCH_SIZE = count("batch.size", 100_000);
 
 	public static final ListenerOption<Duration> BATCH_MAX_WAIT = duration("batch.max-wait", 0);
+
+	public static final ListenerOption<List<String>> BATCH_GROUP_BY = headers("batch.group-by",
+			List.of(StreamHeaders.STREAM, StreamHeaders.KEY, StreamHeaders.TYPE));
 
 	public static final ListenerOption<Integer> MAX_PREFETCH = count("max-prefetch", 1_000_000);
 
@@ -125,6 +135,20 @@ public final class ListenerOption<T> {
 	/** Returns a mode as properties spell it. */
 	public static String spell(Enum<?> mode) {
 		return mode.name().toLowerCase(Locale.ROOT).replace('_', '-');
+	}
+
+	/** Spring's headers, and Sluice's, describe one message or its delivery. */
+	private static ListenerOption<List<String>> headers(String name, List<String> own) {
+		List<String> springs = List.of(MessageHeaders.ID, MessageHeaders.TIMESTAMP, MessageHeaders.CONTENT_TYPE,
+				MessageHeaders.REPLY_CHANNEL, MessageHeaders.ERROR_CHANNEL);
+		Predicate<String> valid = (header) -> own.stream().anyMatch(header::equalsIgnoreCase)
+				|| (!header.isEmpty() && !header.contains("*") && !header.contains(",") && !header.contains("${")
+						&& !StringUtils.startsWithIgnoreCase(header, Fields.PREFIX)
+						&& springs.stream().noneMatch(header::equalsIgnoreCase));
+		return new ListenerOption<>(name,
+				"a list of whole header names, none of which is one of " + springs + " or starts with '" + Fields.PREFIX
+						+ "'" + (own.isEmpty() ? "" : ", except " + own),
+				(headers) -> headers.stream().allMatch(valid));
 	}
 
 	private static ListenerOption<Integer> count(String name, int max) {

@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
  * @param consumerName {@code null} for a generated, unique one
  * @param deadLettersOf the group whose dead letters on these streams are read, in place
  * of the streams themselves
+ * @param ordering {@code null} where it is not set
  * @param keyField the field by which entries are ordered, where they have no
  * {@code sluice-key}
  * @param batch {@code null} where entries are handled singly
  */
 public record ListenerSettings(String id, List<String> streams, @Nullable String group, @Nullable String consumerName,
-		@Nullable String deadLettersOf, int concurrency, AckMode ackMode, StreamPosition startFrom, Ordering ordering,
+		@Nullable String deadLettersOf, int concurrency, AckMode ackMode, StreamPosition startFrom, @Nullable Ordering ordering,
 		@Nullable String keyField, Claim claim, Retry retry, @Nullable Batch batch, Limits limits) {
 
 	/** Returns whether entries stay pending on the server until they are settled. */
@@ -33,6 +34,11 @@ public record ListenerSettings(String id, List<String> streams, @Nullable String
 
 	public boolean ordered() {
 		return this.ordering == Ordering.KEY;
+	}
+
+	/** Returns whether this instance must hold an entry back while one of its key runs. */
+	public boolean keysTakeTurns() {
+		return this.ordering == null && this.concurrency > 1;
 	}
 
 	/** Who takes over an entry, and after how long. */
@@ -56,10 +62,14 @@ public record ListenerSettings(String id, List<String> streams, @Nullable String
 
 	}
 
-	/** The most entries in a batch, and how long its first entry waits for others. */
-	public record Batch(int size, Duration maxWait) {
+	/**
+	 * The most entries in a batch, and how long its first entry waits for others.
+	 *
+	 * @param groupBy the headers in which the entries of a batch must not differ
+	 */
+	public record Batch(int size, Duration maxWait, List<String> groupBy) {
 
-		public static final Batch DEFAULT = new Batch(100, Duration.ofMillis(100));
+		public static final Batch DEFAULT = new Batch(100, Duration.ofMillis(100), List.of());
 
 	}
 

@@ -34,11 +34,8 @@ final class Admission {
 		this.interceptors = interceptors;
 	}
 
-	/**
-	 * Lets an entry in, skips it, or throws why it fails.
-	 * @return whether it is in, in which case {@link #leave} must follow
-	 */
-	boolean enter(Received entry) {
+	/** Returns {@code false} for an entry that it has skipped, and throws if it is not valid. */
+	boolean accept(Received entry) {
 		if (this.filter != null && !this.filter.accept(entry.message())) {
 			entry.delivery().skip();
 			return false;
@@ -46,16 +43,18 @@ final class Admission {
 		if (this.validator != null) {
 			this.validator.validate(entry);
 		}
-		try {
-			for (int i = 0; i < this.interceptors.size(); i++) {
-				Message<?> message = this.interceptors.get(i).beforeHandle(this.listenerId, entry.message());
-				entry.intercepted(Objects.requireNonNull(message, "A ListenerInterceptor returned no message"));
-			}
-			return true;
-		}
-		catch (RuntimeException | Error ex) {
-			leave(entry, ex);
-			throw ex;
+		return true;
+	}
+
+	boolean intercepts() {
+		return !this.interceptors.isEmpty();
+	}
+
+	/** Even if this throws, {@link #leave} must follow on the same thread. */
+	void intercept(Received entry) {
+		for (int i = 0; i < this.interceptors.size(); i++) {
+			Message<?> message = this.interceptors.get(i).beforeHandle(this.listenerId, entry.message());
+			entry.intercepted(Objects.requireNonNull(message, "A ListenerInterceptor returned no message"));
 		}
 	}
 

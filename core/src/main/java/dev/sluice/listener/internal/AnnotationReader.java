@@ -80,6 +80,16 @@ final class AnnotationReader {
 		return texts;
 	}
 
+	/** Resolves the values of a {@code @SendTo}, in whose expression a comma is no list. */
+	List<String> outputs(String[] attribute) {
+		String only = (attribute.length == 1) ? text(attribute[0]) : "";
+		return only.contains(SendToExpression.PREFIX) ? List.of(only) : texts(attribute);
+	}
+
+	private @Nullable List<String> names(String[] attribute) {
+		return (attribute.length > 0) ? texts(attribute) : null;
+	}
+
 	private ListenerEndpoint endpoint(StreamListener annotation) {
 		List<String> streams = texts(annotation.stream());
 		String group = text(annotation.group());
@@ -111,6 +121,8 @@ final class AnnotationReader {
 			.withConsumerName(parse(annotation.consumerName(), ListenerOption.CONSUMER_NAME, String::valueOf))
 			.withOnUnwantedType(
 					mode(annotation.onUnwantedType(), ListenerOption.ON_UNWANTED_TYPE, OnUnwantedType.values()))
+			.withErrorHandler(parse(annotation.errorHandler(), ListenerOption.ERROR_HANDLER, String::valueOf))
+			.withPropagateHeaders(names(annotation.propagateHeaders()))
 			.withClaimPolicy(mode(annotation.claimPolicy(), ListenerOption.CLAIM_POLICY, ClaimPolicy.values()))
 			.withLease(duration(annotation.lease(), ListenerOption.LEASE))
 			.withMaxAttempts(parse(annotation.maxAttempts(), ListenerOption.MAX_ATTEMPTS, Integer::valueOf))
@@ -121,6 +133,7 @@ final class AnnotationReader {
 			.withOnExhausted(mode(annotation.onExhausted(), ListenerOption.ON_EXHAUSTED, OnExhausted.values()))
 			.withBatchSize(parse(annotation.batchSize(), ListenerOption.BATCH_SIZE, Integer::valueOf))
 			.withBatchMaxWait(duration(annotation.batchMaxWait(), ListenerOption.BATCH_MAX_WAIT))
+			.withBatchGroupBy(names(annotation.batchGroupBy()))
 			.withMaxProcessingTime(duration(annotation.maxProcessingTime(), ListenerOption.MAX_PROCESSING_TIME));
 	}
 

@@ -2,12 +2,15 @@ package dev.sluice.listener.internal;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 import dev.sluice.BatchFailedException;
+import dev.sluice.internal.context.ThreadContext;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.Stages;
+import io.micrometer.context.ContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +23,11 @@ final class BatchHandler implements DeliveryHandler {
 
 	private final BoundMethod method;
 
-	BatchHandler(TypeRouter router, BoundMethod method) {
+	private final boolean grouped;
+
+	BatchHandler(TypeRouter router, BoundMethod method, ListenerSettings settings) {
+		ListenerSettings.Batch batch = settings.batch();
+		this.grouped = batch != null && !batch.groupBy().isEmpty();
 		this.router = router;
 		this.method = method;
 	}
@@ -40,83 +47,81 @@ final class BatchHandler implements DeliveryHandler {
 				delivery.fail(ex);
 			}
 		}
-		return run(batch);
+		if (batch.isEmpty() || !this.method.admission().intercepts()) {
+			return run(batch, ThreadContext.capture(), null);
+		}
+		BatchInterception interception = new BatchInterception(this.method.admission(), batch, this.grouped);
+		try {
+			List<Received> entered = interception.enter();
+			var unused = run(entered, ThreadContext.capture(), interception);
+		}
+		catch (Exception | Error ex) {
+			interception.leave(ex);
+			throw ex;
+		}
+		interception.leave(null);
+		return null;
 	}
 
-	/** Calls the method until no entry is left to call it with. */
-	private @Nullable CompletionStage<?> run(List<Received> entries) throws Exception {
+	/**
+	 * Calls the method until no entry is left to call it with.
+	 * @param context what each call starts with, on whatever thread
+	 */
+	private @Nullable CompletionStage<?> run(List<Received> entries, ThreadContext context,
+			@Nullable BatchInterception interception) throws Exception {
 		List<Received> batch = entries;
 		while (!batch.isEmpty()) {
-			CompletionStage<?> completion;
-			try {
-				completion = this.method.call(batch);
+			try (ContextSnapshot.Scope scope = context.open()) {
+				CompletionStage<?> completion = this.method.call(batch);
+				return (completion != null) ? follow(completion, batch, context) : null;
 			}
 			catch (BatchFailedException ex) {
-				batch = failNamed(batch, ex);
-				continue;
+				batch = failNamed(batch, ex, interception);
 			}
-			catch (Exception | Error ex) {
-				leave(batch, ex);
-				throw ex;
-			}
-			if (completion != null) {
-				return await(batch, completion);
-			}
-			leave(batch, null);
-			break;
 		}
 		return null;
 	}
 
-	private CompletionStage<?> await(List<Received> batch, CompletionStage<?> completion) {
-		return completion.handle((result, thrown) -> {
-			Throwable failure = BoundMethod.unwrap(thrown);
-			if (!(failure instanceof BatchFailedException named)) {
-				leave(batch, failure);
-				return completion;
+	private CompletionStage<?> follow(CompletionStage<?> completion, List<Received> batch, ThreadContext context) {
+		return Stages.then(completion, (result, failure) -> {
+			if (failure instanceof BatchFailedException named) {
+				return run(failNamed(batch, named, null), context, null);
 			}
-			try {
-				return Forwarder.orDone(run(failNamed(batch, named)));
+			if (failure != null) {
+				throw Stages.asException(failure);
 			}
-			catch (Exception ex) {
-				return CompletableFuture.failedFuture(ex);
-			}
-		}).thenCompose((next) -> next);
+			return null;
+		});
 	}
 
 	/**
 	 * Fails the named entries.
 	 * @return the others, if the exception has undone the work on them
 	 */
-	private List<Received> failNamed(List<Received> batch, BatchFailedException ex) {
+	private List<Received> failNamed(List<Received> batch, BatchFailedException ex,
+			@Nullable BatchInterception interception) {
 		RuntimeException misplaced = BoundMethod.misplaced(ex, batch);
 		if (misplaced != null) {
-			leave(batch, misplaced);
 			throw misplaced;
 		}
 		List<Received> others = new ArrayList<>();
 		for (int i = 0; i < batch.size(); i++) {
 			Received entry = batch.get(i);
 			Throwable cause = ex.getFailures().get(i);
-			if (cause != null) {
-				this.method.admission().leave(entry, cause);
-				entry.delivery().fail(cause);
-			}
-			else {
+			if (cause == null) {
 				others.add(entry);
+				continue;
+			}
+			entry.delivery().fail(cause);
+			if (interception != null) {
+				interception.failed(entry, cause);
 			}
 		}
-		if (this.method.undoneBy().test(ex)) {
-			return others;
+		if (!this.method.isUndoneBy(ex, batch)) {
+			return List.of();
 		}
-		leave(others, null);
-		return List.of();
-	}
-
-	private void leave(List<Received> batch, @Nullable Throwable failure) {
-		for (int i = batch.size() - 1; i >= 0; i--) {
-			this.method.admission().leave(batch.get(i), failure);
-		}
+		others.forEach((entry) -> entry.delivery().retractAck());
+		return others;
 	}
 
 }

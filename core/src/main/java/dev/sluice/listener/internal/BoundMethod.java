@@ -5,14 +5,13 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Predicate;
 
 import dev.sluice.BatchFailedException;
 import dev.sluice.internal.codec.PayloadReader;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.InvocationAdvice;
+import dev.sluice.internal.spi.Stages;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.messaging.Message;
@@ -21,34 +20,49 @@ import org.springframework.messaging.Message;
  * A listener method with all that it needs to be called.
  *
  * @param origins by the stream's name
- * @param advice outermost first
- * @param undoneBy whether an exception of the method rolls back all of its work
+ * @param advice Sluice's own, outermost first
  */
-record BoundMethod(Map<String, Received.Origin> origins, Admission admission, List<InvocationAdvice> advice,
-		MethodInvoker invoker, ReturnType returnType, @Nullable Forwarder forwarder, Predicate<Throwable> undoneBy) {
+record BoundMethod(Map<String, Received.Origin> origins, Admission admission, AdviceChain chain,
+		List<InvocationAdvice> advice, GuardedInvoker invoker, ReturnType returnType, @Nullable Forwarder forwarder) {
 
 	/**
-	 * Returns the entry ready for {@link #call}, or {@code null} if it was filtered out.
+	 * Returns the entry ready for the interceptors, or {@code null} if it was filtered out.
 	 */
 	@Nullable Received admit(Delivery delivery, PayloadReader reader) {
 		Received entry = new Received(delivery, Objects.requireNonNull(this.origins.get(delivery.stream())), reader);
-		return this.admission.enter(entry) ? entry : null;
+		delivery.attach(entry);
+		return this.admission.accept(entry) ? entry : null;
 	}
 
 	/**
-	 * Calls the method, and forwards its result.
+	 * Calls the method, and forwards its result. With interceptors it waits for all of that,
+	 * since they must end on the thread where they began.
 	 * @return {@code null} if that is done, or else a stage that completes when it is
 	 */
 	@Nullable CompletionStage<?> call(List<Received> entries) throws Exception {
+		CallResult result = this.chain.isEmpty() ? begin(entries) : this.chain.run(entries, () -> begin(entries));
+		CompletionStage<?> completion = result.finish();
+		if (completion != null && this.admission.intercepts()) {
+			Stages.await(completion);
+			return null;
+		}
+		return completion;
+	}
+
+	/** Returns whether this exception has rolled back all the work of a call. */
+	boolean isUndoneBy(Throwable failure, List<Received> entries) {
+		return !this.advice.isEmpty() || entries.get(0).inTransaction() || this.invoker.rollsBackFor(failure);
+	}
+
+	private CallResult begin(List<Received> entries) throws Exception {
 		Object result = invoke(entries, 0);
 		CompletionStage<?> completion = this.returnType.completion(result);
 		Forwarder forwarder = this.forwarder;
 		if (forwarder == null) {
-			return completion;
+			return (completion != null) ? new CallResult(completion, null) : CallResult.DONE;
 		}
-		return (completion != null)
-				? completion.thenCompose((value) -> Forwarder.orDone(forwarder.forward(entries.get(0), value)))
-				: forwarder.forward(entries.get(0), result);
+		return new CallResult(completion, (completion != null) ? forwarder.forwardLater(entries.get(0))
+				: forwarder.prepare(entries.get(0), result));
 	}
 
 	private @Nullable Object invoke(List<Received> entries, int depth) throws Exception {
@@ -94,11 +108,6 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Li
 		boolean within = ex.getFailures().firstKey() >= 0 && ex.getFailures().lastKey() < batch.size();
 		return within ? null : new IllegalStateException("A BatchFailedException names the places "
 				+ ex.getFailures().keySet() + " in a batch of " + batch.size(), ex);
-	}
-
-	/** Returns what was thrown, without the wrapper that a dependent stage adds. */
-	static @Nullable Throwable unwrap(@Nullable Throwable failure) {
-		return (failure instanceof CompletionException && failure.getCause() != null) ? failure.getCause() : failure;
 	}
 
 }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -37,7 +38,7 @@ import org.springframework.messaging.converter.MessageConverter;
  * Holds the listeners, and starts and stops them with the application. Its monitor guards
  * its state, and is never held while it waits for a listener or asks for a bean.
  */
-@RegisterReflection(classes = FunctionListener.class, memberCategories = MemberCategory.INVOKE_PUBLIC_METHODS)
+@RegisterReflection(classes = { FunctionListener.class, SendToExpression.Root.class, SendToExpression.Request.class }, memberCategories = MemberCategory.INVOKE_PUBLIC_METHODS)
 public final class DefaultStreamListenerRegistry implements StreamListenerRegistry, SmartLifecycle, DisposableBean {
 
 	/** After the web server has started, and before it or any connection stops. */
@@ -70,7 +71,8 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 			ListableBeanFactory beans) {
 		this.engine = engine;
 		this.configured = configured;
-		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible);
+		Set<String> namedErrorHandlers = ConcurrentHashMap.newKeySet();
+		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible, namedErrorHandlers);
 		this.beans = (beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
 						: (ConfigurableListableBeanFactory) beans;
 	}
@@ -114,9 +116,11 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 		definitions.forEach((definition) -> ids.add(definition.id()));
 		configured.without(this.configured).checkAgainst(ids);
 		HandlerFactory handlers = this.handlers.apply(beans);
+		Function<ListenerDefinition, EffectiveOptions> options = (definition) -> new EffectiveOptions(definition,
+				configured.defaults(), configured.of(definition.id(), ids));
+		definitions.stream().map(options).forEach(handlers::announce);
 		List<ManagedListener> created = definitions.stream()
-			.map((definition) -> create(definition, handlers,
-					new EffectiveOptions(definition, configured.defaults(), configured.of(definition.id(), ids))))
+			.map((definition) -> create(definition, handlers, options.apply(definition)))
 			.toList();
 		CompletableFuture<Void> started = add(created);
 		try {

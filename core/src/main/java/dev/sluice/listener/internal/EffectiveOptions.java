@@ -20,6 +20,7 @@ import dev.sluice.internal.spi.ListenerSettings.Limits;
 import dev.sluice.internal.spi.ListenerSettings.Retry;
 import dev.sluice.listener.ListenerEndpoint;
 import dev.sluice.listener.ListenerOptions;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.unit.DataSize;
 
@@ -50,7 +51,7 @@ final class EffectiveOptions {
 	private static ListenerOptions forBroadcast(ListenerOptions defaults) {
 		return defaults.withStartFrom(StreamPosition.latest())
 			.withAckMode(null)
-			.withOrdering(null)
+			.withOrdering((ListenerOption.ORDERING.in(defaults.asMap()) == Ordering.NONE) ? Ordering.NONE : null)
 			.withConsumerName(null)
 			.withClaimPolicy(null)
 			.withOnExhausted(null);
@@ -65,6 +66,15 @@ final class EffectiveOptions {
 		return settings.tracked() ? get(ListenerOption.ON_UNWANTED_TYPE, OnUnwantedType.SKIP) : OnUnwantedType.SKIP;
 	}
 
+	/** Returns the name of the error handler's bean, if one is named. */
+	@Nullable String errorHandler() {
+		return ListenerOption.ERROR_HANDLER.in(this.values);
+	}
+
+	List<String> propagateHeaders() {
+		return get(ListenerOption.PROPAGATE_HEADERS, List.of());
+	}
+
 	ListenerSettings resolve(boolean batch) {
 		ListenerEndpoint endpoint = this.listener.endpoint();
 		checkMeaningful(batch);
@@ -72,7 +82,7 @@ final class EffectiveOptions {
 				ListenerOption.CONSUMER_NAME.in(this.values), endpoint.deadLettersOf(),
 				get(ListenerOption.CONCURRENCY, 1),
 				broadcast() ? AckMode.NONE : get(ListenerOption.ACK_MODE, AckMode.AUTO),
-				get(ListenerOption.START_FROM, StreamPosition.earliest()), get(ListenerOption.ORDERING, Ordering.NONE),
+				get(ListenerOption.START_FROM, StreamPosition.earliest()), ListenerOption.ORDERING.in(this.values),
 				ListenerOption.KEY_FIELD.in(this.values), claim(), retry(), batch ? batch() : null, limits());
 		checkCombinations(settings);
 		return settings;
@@ -99,7 +109,7 @@ final class EffectiveOptions {
 
 	private Batch batch() {
 		return new Batch(get(ListenerOption.BATCH_SIZE, Batch.DEFAULT.size()),
-				get(ListenerOption.BATCH_MAX_WAIT, Batch.DEFAULT.maxWait()));
+				get(ListenerOption.BATCH_MAX_WAIT, Batch.DEFAULT.maxWait()), get(ListenerOption.BATCH_GROUP_BY, Batch.DEFAULT.groupBy()));
 	}
 
 	private Limits limits() {

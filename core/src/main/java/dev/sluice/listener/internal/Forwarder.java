@@ -18,15 +18,17 @@ import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EncodedEntry;
 import dev.sluice.internal.codec.InterceptingEncoder;
+import dev.sluice.internal.context.ThreadContext;
 import dev.sluice.internal.producer.OutgoingEntry;
 import dev.sluice.internal.producer.Producer;
 import dev.sluice.internal.redis.StreamLayout;
-import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.Stages;
 import dev.sluice.internal.spi.StreamSettings;
+import io.micrometer.context.ContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.messaging.Message;
@@ -44,65 +46,78 @@ final class Forwarder {
 
 	private static final List<String> TRACE_HEADERS = List.of("traceparent", "tracestate");
 
-	private final String stream;
-
-	private final StreamSettings settings;
+	private final OutputStreams streams;
 
 	private final InterceptingEncoder encoder;
 
 	private final Producer producer;
 
-	private final StreamLayouts layouts;
-
-	private volatile @Nullable StreamLayout layout;
-
-	Forwarder(String stream, StreamSettings settings, InterceptingEncoder encoder, Producer producer, StreamLayouts layouts) {
-		this.stream = stream;
-		this.settings = settings;
+	Forwarder(OutputStreams streams, InterceptingEncoder encoder, Producer producer) {
+		this.streams = streams;
 		this.encoder = encoder;
 		this.producer = producer;
-		this.layouts = layouts;
 	}
 
 	/**
-	 * Sends a method's result.
-	 * @return {@code null} if there is nothing to wait for before the input is acked
+	 * Encodes a method's result.
+	 * @return what sends it, or {@code null} if there is nothing to send
 	 */
-	@Nullable CompletionStage<?> forward(Received input, @Nullable Object result) {
-		List<OutgoingEntry> outputs = encode(input, result);
-		if (outputs.isEmpty()) {
+	Stages.@Nullable Step prepare(Received input, @Nullable Object returned) {
+		Object result = materialize(returned);
+		Collection<?> values = valuesOf(result);
+		if (result == null || values.stream().allMatch(Objects::isNull)) {
 			return null;
 		}
-		StreamLayout known = this.layout;
+		OutputStreams.Output target = this.streams.of(input, result);
+		List<OutgoingEntry> outputs = encode(input, values, target);
+		return (value, failure) -> send(input.delivery(), outputs, target);
+	}
+
+	/**
+	 * Returns what sends the result of an asynchronous method. That completes on anybody's
+	 * thread, so the result is encoded in the context that the call has now.
+	 */
+	Stages.Step forwardLater(Received input) {
+		ThreadContext context = ThreadContext.capture();
+		return (value, failure) -> {
+			if (failure != null) {
+				throw Stages.asException(failure);
+			}
+			try (ContextSnapshot.Scope scope = context.open()) {
+				Stages.Step send = prepare(input, value);
+				return (send != null) ? send.after(null, null) : null;
+			}
+		};
+	}
+
+	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, OutputStreams.Output target) {
+		StreamLayout known = target.layout;
 		if (known != null) {
-			return send(input.delivery(), outputs, known);
+			return send(input, outputs, target, known);
 		}
 		// Off the I/O thread, since a send waits while too many are in flight
-		return this.layouts.record(this.stream).thenComposeAsync((recorded) -> {
-			this.layout = recorded;
-			return orDone(send(input.delivery(), outputs, recorded));
-		});
+		return this.streams.record(target).thenComposeAsync((layout) -> orDone(send(input, outputs, target, layout)));
 	}
 
 	static CompletionStage<?> orDone(@Nullable CompletionStage<?> stage) {
 		return (stage != null) ? stage : CompletableFuture.completedFuture(null);
 	}
 
-	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, StreamLayout layout) {
-		StreamSettings.Durability durability = this.settings.durability();
+	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, OutputStreams.Output target, StreamLayout layout) {
+		StreamSettings.Durability durability = target.settings.durability();
 		boolean plainAppend = !layout.partitioned() && durability.replicas() == 0 && !durability.fsync()
-				&& !this.settings.retention().onSend();
-		if (plainAppend && input.canForwardTo(this.stream)) {
-			input.forward(this.stream, outputs.stream().map((output) -> output.entry().fields()).toList());
+				&& !target.settings.retention().onSend();
+		if (plainAppend && input.canForwardTo(target.name)) {
+			input.forward(target.name, outputs.stream().map((output) -> output.entry().fields()).toList());
 			return null;
 		}
 		return CompletableFuture
 			.allOf(input.inContext(() -> this.producer.sendAll(outputs)).toArray(CompletableFuture<?>[]::new));
 	}
 
-	private List<OutgoingEntry> encode(Received input, @Nullable Object result) {
+	private List<OutgoingEntry> encode(Received input, Collection<?> results, OutputStreams.Output target) {
 		List<OutgoingEntry> outputs = new ArrayList<>();
-		Iterator<?> values = valuesOf(result).iterator();
+		Iterator<?> values = results.iterator();
 		for (int index = 0; values.hasNext(); index++) {
 			if (index == MAX_OUTPUTS) {
 				throw new MessageConversionException("The method returned more than " + MAX_OUTPUTS
@@ -111,14 +126,14 @@ final class Forwarder {
 			Object value = values.next();
 			if (value != null) {
 				String id = messageId(input, index);
-				outputs.add(new OutgoingEntry(this.stream, encodeOne(input, value).withMessageId(id),
+				outputs.add(new OutgoingEntry(target.name, encodeOne(input, value, target).withMessageId(id),
 						SendOptions.defaults().withIdempotencyKey(id)));
 			}
 		}
 		return outputs;
 	}
 
-	private EncodedEntry encodeOne(Received input, Object value) {
+	private EncodedEntry encodeOne(Received input, Object value, OutputStreams.Output target) {
 		Entry entry = input.delivery().entry();
 		Map<String, Object> own = (value instanceof Message<?> message) ? message.getHeaders() : Map.of();
 		SendOptions options = SendOptions.defaults();
@@ -126,25 +141,28 @@ final class Forwarder {
 		if (StringUtils.hasLength(key) && !own.containsKey(StreamHeaders.KEY)) {
 			options = options.withKey(key);
 		}
-		EncodedEntry output = this.encoder.encode(this.stream, value, options);
+		EncodedEntry output = this.encoder.encode(target.name, value, options);
 		for (String name : TRACE_HEADERS) {
 			String carried = own.containsKey(name) ? null : input.origin().format().header(entry, name);
-			output = (carried != null) ? output.withHeader(this.settings.format(), name, carried) : output;
+			output = (carried != null) ? output.withHeader(target.settings.format(), name, carried) : output;
 		}
 		return output;
 	}
 
-	private static Iterable<?> valuesOf(@Nullable Object result) {
-		if (result instanceof Collection<?> values) {
-			return values;
-		}
+	private static @Nullable Object materialize(@Nullable Object result) {
 		if (result instanceof Stream<?> values) {
 			try (values) {
 				return values.limit(MAX_OUTPUTS + 1).toList();
 			}
 		}
-		return (result instanceof Object[] values) ? Arrays.asList(values)
-				: Collections.singleton(ObjectUtils.unwrapOptional(result));
+		return ObjectUtils.unwrapOptional(result);
+	}
+
+	private static Collection<?> valuesOf(@Nullable Object result) {
+		if (result instanceof Collection<?> values) {
+			return values;
+		}
+		return (result instanceof Object[] values) ? Arrays.asList(values) : Collections.singleton(result);
 	}
 
 	/**

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import dev.sluice.AckMode;
@@ -14,24 +15,22 @@ import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.codec.PayloadReader;
 import dev.sluice.internal.producer.Producer;
-import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.FailureHandler;
 import dev.sluice.internal.spi.HandlerDecorator;
 import dev.sluice.internal.spi.InvocationAdvice;
 import dev.sluice.internal.spi.ListenerSettings;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.listener.ListenerAdvice;
 import dev.sluice.listener.ListenerFilter;
 import dev.sluice.listener.ListenerInterceptor;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.messaging.converter.MessageConverter;
 import org.springframework.messaging.handler.annotation.SendTo;
-import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
-import org.springframework.transaction.interceptor.TransactionAttribute;
 
 /** Checks a listener's methods against its settings, and assembles their handler. */
 final class HandlerFactory {
@@ -44,12 +43,20 @@ final class HandlerFactory {
 
 	private final ConfigurableListableBeanFactory beans;
 
+	private final ErrorHandlers errorHandlers;
+
 	HandlerFactory(StreamSettings.Source streams, JsonMapper mapper, List<MessageConverter> converters,
-			ConfigurableListableBeanFactory beans) {
+			ConfigurableListableBeanFactory beans, Set<String> namedErrorHandlers) {
 		this.streams = streams;
 		this.mapper = mapper;
 		this.converters = converters;
 		this.beans = beans;
+		this.errorHandlers = new ErrorHandlers(beans, namedErrorHandlers);
+	}
+
+	/** Notes a listener that is about to be created, on which the others may depend. */
+	void announce(EffectiveOptions options) {
+		this.errorHandlers.reserve(options);
 	}
 
 	Assembly create(ListenerDefinition listener, EffectiveOptions options) {
@@ -65,7 +72,7 @@ final class HandlerFactory {
 		BoundMethod bound = null;
 		for (ListenerMethod method : listener.methods()) {
 			Signature signature = Objects.requireNonNull(signatures.get(method));
-			bound = bind(method, signature, settings, formats);
+			bound = bind(method, signature, settings, formats, options);
 			Map<String, ResolvableType> wanted = WantedTypes.of(method, signature.payloadType(),
 					listener.methods().size() == 1);
 			if (wanted.isEmpty()) {
@@ -84,9 +91,11 @@ final class HandlerFactory {
 			}
 		}
 		TypeRouter router = new TypeRouter(everything, routes, formats, options.onUnwantedType(settings));
-		DeliveryHandler handler = batch ? new BatchHandler(router, Objects.requireNonNull(bound))
+		DeliveryHandler handler = batch ? new BatchHandler(router, Objects.requireNonNull(bound), settings)
 				: new SingleHandler(router);
-		return new Assembly(settings, decorate(settings, handler), errorHandler());
+		ListenerErrorHandler errorHandler = this.errorHandlers.of(listener, options);
+		return new Assembly(settings, decorate(settings, handler), (errorHandler != null)
+				? new ErrorHandlerCall(errorHandler, settings, formats, options.propagateHeaders()) : null);
 	}
 
 	private void checkHeldKeys(ListenerDefinition listener, ListenerSettings settings) {
@@ -120,7 +129,7 @@ final class HandlerFactory {
 	}
 
 	private BoundMethod bind(ListenerMethod method, Signature signature, ListenerSettings settings,
-			Map<String, EntryFormat> formats) {
+			Map<String, EntryFormat> formats, EffectiveOptions options) {
 		ReturnType returnType = ReturnType.of(method);
 		SendTo sendTo = returnType.sendTo();
 		Forwarder forwarder = (sendTo != null) ? forwarder(method, signature, settings, sendTo) : null;
@@ -136,10 +145,10 @@ final class HandlerFactory {
 				&& advice.stream().noneMatch(InvocationAdvice::decidesOutcome);
 		Map<String, Received.Origin> origins = new HashMap<>();
 		formats.forEach((stream, format) -> origins.put(stream, new Received.Origin(settings, format, acknowledges)));
-		TransactionAttribute transaction = new AnnotationTransactionAttributeSource(false)
-			.getTransactionAttribute(method.method(), method.targetClass());
-		return new BoundMethod(origins, admission, advice, new MethodInvoker(method, signature, this.beans), returnType,
-				forwarder, (ex) -> !advice.isEmpty() || (transaction != null && transaction.rollbackOn(ex)));
+		AdviceChain chain = new AdviceChain(settings.id(), method.method(), options.propagateHeaders(),
+				all(ListenerAdvice.class));
+		GuardedInvoker invoker = new GuardedInvoker(method, new MethodInvoker(method, signature, this.beans), this.beans);
+		return new BoundMethod(origins, admission, chain, advice, invoker, returnType, forwarder);
 	}
 
 	private static void checkAcknowledgment(ListenerMethod method, Signature signature, ListenerSettings settings) {
@@ -170,18 +179,13 @@ final class HandlerFactory {
 		}
 		List<String> outputs;
 		try {
-			outputs = new AnnotationReader(this.beans, method.bean()).texts(sendTo.value());
+			outputs = new AnnotationReader(this.beans, method.bean()).outputs(sendTo.value());
 		}
 		catch (SluiceConfigurationException ex) {
 			throw new SluiceConfigurationException("@SendTo on " + method + ": " + ex.getProblem(), ex.getAction());
 		}
-		if (outputs.size() != 1 || outputs.get(0).isEmpty()) {
-			throw method.mistake("has @SendTo with the streams " + outputs,
-					"Name exactly one. Any number of groups can read it.");
-		}
-		String stream = outputs.get(0);
-		return new Forwarder(stream, this.streams.get(stream), this.beans.getBean(InterceptingEncoder.class),
-				this.beans.getBean(Producer.class), this.beans.getBean(StreamLayouts.class));
+		return new Forwarder(new OutputStreams(outputs, method, this.streams, this.beans),
+				this.beans.getBean(InterceptingEncoder.class), this.beans.getBean(Producer.class));
 	}
 
 	private PayloadReader reader(ResolvableType type, Signature signature) {
@@ -212,23 +216,12 @@ final class HandlerFactory {
 		return decorated;
 	}
 
-	private @Nullable ListenerErrorHandler errorHandler() {
-		try {
-			return this.beans.getBeanProvider(ListenerErrorHandler.class).getIfAvailable();
-		}
-		catch (NoUniqueBeanDefinitionException ex) {
-			throw new SluiceConfigurationException(
-					"There are several ListenerErrorHandler beans: " + ex.getBeanNamesFound() + ".",
-					"Keep one, which can tell listeners apart by their id, or mark one @Primary.");
-		}
-	}
-
 	private <T> List<T> all(Class<T> type) {
 		return this.beans.getBeanProvider(type).orderedStream().toList();
 	}
 
 	/** What the engine needs to make a container. */
-	record Assembly(ListenerSettings settings, DeliveryHandler handler, @Nullable ListenerErrorHandler errorHandler) {
+	record Assembly(ListenerSettings settings, DeliveryHandler handler, @Nullable FailureHandler errorHandler) {
 	}
 
 }

@@ -19,6 +19,7 @@ import org.springframework.messaging.handler.annotation.support.MethodArgumentNo
 import org.springframework.validation.BeanPropertyBindingResult;
 import org.springframework.validation.BindingResult;
 import org.springframework.validation.FieldError;
+import org.springframework.validation.ObjectError;
 import org.springframework.validation.ValidationUtils;
 import org.springframework.validation.Validator;
 import org.springframework.validation.annotation.ValidationAnnotationUtils;
@@ -92,10 +93,16 @@ final class PayloadValidator {
 			super(message, parameter, result);
 			this.faults = result.getAllErrors()
 				.stream()
-				.map((error) -> ((error instanceof FieldError field) ? ConversionErrors.quote(field.getField()) : "it")
-						+ " " + Objects.requireNonNullElse(error.getDefaultMessage(), "breaks " + error.getCode()))
+				.map(InvalidPayloadException::describe)
 				.sorted()
 				.collect(Collectors.joining("; "));
+		}
+
+		private static String describe(ObjectError error) {
+			String violation = GuardedInvoker.JAKARTA_VALIDATION ? Violations.describe(error) : null;
+			return (violation != null) ? violation
+					: ((error instanceof FieldError field) ? ConversionErrors.quote(field.getField()) : "it") + " "
+							+ Objects.requireNonNullElse(error.getDefaultMessage(), "breaks " + error.getCode());
 		}
 
 		@Override

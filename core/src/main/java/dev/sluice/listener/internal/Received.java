@@ -32,6 +32,8 @@ final class Received {
 
 	private int intercepted;
 
+	private boolean inTransaction;
+
 	/** Reads the payload, or throws why it cannot be read. */
 	Received(Delivery delivery, Origin origin, PayloadReader reader) {
 		this.delivery = delivery;
@@ -68,6 +70,15 @@ final class Received {
 	/** Returns how many interceptors have seen this. */
 	int intercepted() {
 		return this.intercepted;
+	}
+
+	/** Notes that the application's advice has put the call in a transaction. */
+	void markInTransaction() {
+		this.inTransaction = true;
+	}
+
+	boolean inTransaction() {
+		return this.inTransaction;
 	}
 
 	/**

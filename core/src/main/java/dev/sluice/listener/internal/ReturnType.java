@@ -60,7 +60,7 @@ record ReturnType(boolean async, @Nullable SendTo sendTo) {
 		if (adapter == null) {
 			return null;
 		}
-		Flux<Object> values = Flux.from(adapter.toPublisher(result));
+		Flux<Object> values = Flux.<Object>from(adapter.toPublisher(result)).contextCapture();
 		if (this.sendTo == null) {
 			return values.then().toFuture();
 		}

@@ -27,17 +27,15 @@ final class SingleHandler implements DeliveryHandler {
 		Admission admission = route.method().admission();
 		CompletionStage<?> completion;
 		try {
+			admission.intercept(entry);
 			completion = route.method().call(List.of(entry));
 		}
 		catch (Exception | Error ex) {
 			admission.leave(entry, ex);
 			throw ex;
 		}
-		if (completion == null || entry.intercepted() == 0) {
-			admission.leave(entry, null);
-			return completion;
-		}
-		return completion.whenComplete((result, failure) -> admission.leave(entry, BoundMethod.unwrap(failure)));
+		admission.leave(entry, null);
+		return completion;
 	}
 
 }

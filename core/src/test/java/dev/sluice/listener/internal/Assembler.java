@@ -3,6 +3,7 @@ package dev.sluice.listener.internal;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,7 +52,7 @@ final class Assembler implements StreamSettings.Source {
 		List<ListenerDefinition> listeners = ListenerDefinition.group(methods);
 		ListenerDefinition listener = listeners.get(0);
 		listeners.stream().skip(1).forEach(listener::checkBeside);
-		return new HandlerFactory(this, JsonMapper.shared(), this.converters, this.beans).create(listener,
+		return new HandlerFactory(this, JsonMapper.shared(), this.converters, this.beans, new HashSet<>()).create(listener,
 				new EffectiveOptions(listener, this.defaults, this.forId));
 	}
 

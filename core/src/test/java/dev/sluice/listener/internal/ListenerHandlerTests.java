@@ -35,6 +35,7 @@ import org.springframework.messaging.support.MessageBuilder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 class ListenerHandlerTests {
@@ -160,7 +161,7 @@ class ListenerHandlerTests {
 		assertThat(this.bean.seen).containsExactly("outer s-g", "inner s-g", new Item("a", 3), "inner null",
 				"outer null");
 		this.bean.seen.clear();
-		assertThat(handler("failingFlux").handle(List.of(item(1)))).isCompletedExceptionally();
+		assertThatIOException().isThrownBy(() -> handler("failingFlux").handle(List.of(item(1))));
 		assertThat(this.bean.seen).endsWith("inner java.io.IOException: late", "outer java.io.IOException: late");
 	}
 

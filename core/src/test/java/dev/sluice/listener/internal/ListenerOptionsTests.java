@@ -29,7 +29,7 @@ class ListenerOptionsTests {
 	@Test
 	void aListenerThatSetsNothingHasTheBuiltInValues() {
 		assertThat(settings("plain")).isEqualTo(new ListenerSettings("a:b.c-g", List.of("a:b.c"), "g", null, null, 1,
-				AckMode.AUTO, StreamPosition.earliest(), Ordering.NONE, null, ListenerSettings.Claim.DEFAULT,
+				AckMode.AUTO, StreamPosition.earliest(), null, null, ListenerSettings.Claim.DEFAULT,
 				ListenerSettings.Retry.DEFAULT, null, ListenerSettings.Limits.DEFAULT));
 	}
 
@@ -50,7 +50,7 @@ class ListenerOptionsTests {
 				new ListenerSettings.Claim(ClaimPolicy.AUTO, Duration.ofSeconds(5)),
 				new ListenerSettings.Retry(4, Duration.ZERO, 1.5, Duration.ofMinutes(90), 0.2,
 						List.of(IllegalStateException.class), OnExhausted.HOLD_KEY),
-				new ListenerSettings.Batch(7, Duration.ofMillis(20)), new ListenerSettings.Limits(2000, 32L << 20,
+				new ListenerSettings.Batch(7, Duration.ofMillis(20), List.of("tenant")), new ListenerSettings.Limits(2000, 32L << 20,
 						10_000, 100_000, Duration.ofMinutes(2), Duration.ofSeconds(20))));
 	}
 
@@ -125,7 +125,7 @@ class ListenerOptionsTests {
 				startFrom = "LATEST", ordering = "key", keyField = "customer", claimPolicy = "AUTO", lease = "5s",
 				maxAttempts = "4", retryInitialDelay = "0", retryMultiplier = "1.5", retryMaxDelay = "1h30m",
 				notRetryable = IllegalStateException.class, onExhausted = "holdKey", batchSize = "7",
-				batchMaxWait = "20ms", maxProcessingTime = "PT2M")
+				batchMaxWait = "20ms", batchGroupBy = "tenant", maxProcessingTime = "PT2M")
 		void everything(List<String> texts, Acknowledgment acknowledgment) {
 		}
 

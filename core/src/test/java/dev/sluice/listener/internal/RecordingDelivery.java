@@ -19,6 +19,8 @@ final class RecordingDelivery implements Delivery {
 
 	Throwable failure;
 
+	private Object attachment;
+
 	RecordingDelivery(String... fields) {
 		this.entry = new Entry(EntryId.of(7, 1),
 				Stream.of(fields).map((field) -> field.getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new));
@@ -58,6 +60,22 @@ final class RecordingDelivery implements Delivery {
 	public void fail(Throwable cause) {
 		this.failure = cause;
 		settle("fail");
+	}
+
+	@Override
+	public boolean retractAck() {
+		this.outcome = "ack".equals(this.outcome) ? null : this.outcome;
+		return this.outcome == null;
+	}
+
+	@Override
+	public void attach(Object attachment) {
+		this.attachment = attachment;
+	}
+
+	@Override
+	public Object attachment() {
+		return this.attachment;
 	}
 
 	@Override

@@ -1,0 +1,27 @@
+package dev.sluice.listener.internal;
+
+import java.util.concurrent.CompletionStage;
+
+import dev.sluice.internal.spi.Stages;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is left to do when a method has returned. Nothing is forwarded until all advice
+ * has returned too, since that may still fail or roll back.
+ *
+ * @param pending the end of an asynchronous method's work
+ * @param forward sends the method's result
+ */
+record CallResult(@Nullable CompletionStage<?> pending, Stages.@Nullable Step forward) {
+
+	static final CallResult DONE = new CallResult(null, null);
+
+	/** Returns {@code null} if all is done, or else a stage that completes when it is. */
+	@Nullable CompletionStage<?> finish() throws Exception {
+		if (this.forward == null) {
+			return this.pending;
+		}
+		return (this.pending != null) ? Stages.then(this.pending, this.forward) : this.forward.after(null, null);
+	}
+
+}
