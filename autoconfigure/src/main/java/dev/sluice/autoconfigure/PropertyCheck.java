@@ -5,10 +5,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -18,11 +18,12 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
+import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
 import org.springframework.core.NativeDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.io.DefaultResourceLoader;
 import org.springframework.core.type.filter.AnnotationTypeFilter;
 import org.springframework.util.ClassUtils;
@@ -32,9 +33,14 @@ import org.springframework.util.function.SingletonSupplier;
  * Stops start-up, before any bean is made, for a {@code sluice.*} property that nothing
  * takes and for a duration without a unit. Known are the settings of every properties
  * class in or below this package, whether or not its feature is on, and of every
- * properties bean.
+ * properties bean. It also has Boot's binder refuse unresolved placeholders.
  */
-final class PropertyCheck implements BeanFactoryPostProcessor {
+final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationPropertiesBindHandlerAdvisor {
+
+	static final String ENDPOINT = "management.endpoint.sluice.";
+
+	/** Sluice's prefix below Spring's, or else a first word, and then the rest. */
+	private static final Pattern PREFIX = Pattern.compile("(?is)(?:spring[._](?:.*?[._])??sluice|(\\p{Alpha}+))([._].+)");
 
 	private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[\\d.]+");
 
@@ -48,17 +54,30 @@ final class PropertyCheck implements BeanFactoryPostProcessor {
 
 	@Override
 	public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
-		List<WrittenProperty> properties = WrittenProperty.all(this.environment);
 		// A native image cannot be scanned; its build has run this check
-		if (properties.isEmpty() || NativeDetector.inNativeImage()) {
+		if (NativeDetector.inNativeImage()) {
 			return;
 		}
-		List<Setting> known = knownSettings(beans);
+		Set<Class<?>> classes = propertiesClasses(beans);
+		List<Setting> known = settings(classes, "sluice.");
+		List<Setting> ofEndpoint = settings(classes, ENDPOINT);
+		List<WrittenProperty> all = WrittenProperty.withAnyPrefix(this.environment);
+		UnknownProperties unknown = new UnknownProperties(known, all);
 		Set<String> seen = new HashSet<>();
-		for (WrittenProperty property : properties) {
+		for (WrittenProperty property : all) {
+			if (!property.isOurs()) {
+				checkPrefix(property, known, unknown);
+				checkEndpoint(property, ofEndpoint);
+				continue;
+			}
+			if (property.name().contains("${")) {
+				throw new SluiceConfigurationException(
+						property + " has a placeholder in its name, where none is resolved.",
+						"Write the name out, or use the defaults under sluice.listener or sluice.stream.");
+			}
 			Optional<Setting> setting = find(property, known);
 			if (setting.isEmpty()) {
-				refuseUnknown(property, known);
+				unknown.check(property);
 			}
 			else if (seen.add(WrittenProperty.uniform(property.name())) && setting.get().type() == Duration.class) {
 				requireUnit(property);
@@ -66,12 +85,17 @@ final class PropertyCheck implements BeanFactoryPostProcessor {
 		}
 	}
 
+	@Override
+	public BindHandler apply(BindHandler handler) {
+		return new ResolvedText(handler);
+	}
+
 	private static Optional<Setting> find(WrittenProperty property, List<Setting> known) {
 		return NamedSection.LISTENERS.parse(property)
 			.or(() -> NamedSection.STREAMS.parse(property))
 			.map(NamedSection.Assignment::setting)
 			.or(() -> known.stream()
-				.filter((setting) -> property.sets(setting.name(), setting.hasElements()))
+				.filter((setting) -> property.sets(setting))
 				.findAny());
 	}
 
@@ -83,51 +107,42 @@ final class PropertyCheck implements BeanFactoryPostProcessor {
 		}
 	}
 
-	private static void refuseUnknown(WrittenProperty property, List<Setting> known) {
-		// An empty value is what YAML makes of a section whose lines are commented out
-		String value = property.value().toString();
-		if (value.isEmpty() || isSomebodyElses(property, known)) {
-			return;
+	/** Refuses a setting that is right but for its prefix, as when YAML is indented wrongly. */
+	private static void checkPrefix(WrittenProperty property, List<Setting> known, UnknownProperties unknown) {
+		Matcher parts = PREFIX.matcher(property.name());
+		if (parts.matches() && (parts.group(1) == null || Spelling.edits(WrittenProperty.uniform(parts.group(1)), "sluice") == 1)) {
+			WrittenProperty meant = new WrittenProperty("sluice" + parts.group(2), property.source());
+			if (find(meant, known).isPresent() && !unknown.isReferredTo(property)) {
+				throw UnknownProperties.refusal(property, UnknownProperties.didYouMean(property, meant.name()));
+			}
 		}
-		Stream<String> named = Stream.of(NamedSection.LISTENERS, NamedSection.STREAMS)
-			.flatMap((section) -> section.candidatesFor(property));
-		String action = Spelling.nearest(property.name(), Stream.concat(known.stream().map(Setting::name), named), 3)
-			.map((name) -> "Did you mean " + (property.isVariable() ? asVariable(name) : name) + "?")
-			.orElse("Correct or remove it. All properties are listed in Sluice's docs/configuration.md.");
-		if (value.contains("=")) {
-			action = "In a properties file a colon ends the name: write it as \\: where it is part of one.";
+	}
+
+	/** Boot has settings under the endpoint's prefix too, so only a near miss is refused. */
+	private static void checkEndpoint(WrittenProperty property, List<Setting> settings) {
+		if (WrittenProperty.uniform(property.name()).startsWith(WrittenProperty.uniform(ENDPOINT))
+				&& find(property, settings).isEmpty()) {
+			Spelling.nearest(property.name(), settings.stream().map(Setting::name), 2).ifPresent((name) -> {
+				throw UnknownProperties.refusal(property, UnknownProperties.didYouMean(property, name));
+			});
 		}
-		throw new SluiceConfigurationException(property + " is not a property of Sluice.", action);
 	}
 
-	// The process's variables are not this application's alone: Kubernetes sets
-	// SLUICE_PORT for a service of that name
-	private static boolean isSomebodyElses(WrittenProperty property, List<Setting> known) {
-		boolean ofProcess = property.isVariable()
-				|| property.source().getName().equals(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
-		Stream<String> sections = known.stream().map((setting) -> section(setting.name()));
-		return ofProcess && Spelling.nearest(section(property.name()), sections, 1).isEmpty();
-	}
-
-	private static String section(String name) {
-		return name.replaceAll("(?is)^.*?sluice[._]([^._\\[]*).*", "$1");
-	}
-
-	private static String asVariable(String name) {
-		return name.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT);
-	}
-
-	private static List<Setting> knownSettings(ConfigurableListableBeanFactory beans) {
+	private static Set<Class<?>> propertiesClasses(ConfigurableListableBeanFactory beans) {
 		Set<Class<?>> classes = new LinkedHashSet<>(OWN_CLASSES.obtain());
 		Stream.of(beans.getBeanDefinitionNames())
 			.map((name) -> beans.getType(name, false))
 			.filter(Objects::nonNull)
 			.forEach(classes::add);
+		return classes;
+	}
+
+	private static List<Setting> settings(Set<Class<?>> classes, String prefix) {
 		List<Setting> settings = new ArrayList<>();
 		for (Class<?> type : classes) {
 			ConfigurationProperties annotation = AnnotatedElementUtils.getMergedAnnotation(type,
 					ConfigurationProperties.class);
-			if (annotation != null && (annotation.prefix() + ".").startsWith("sluice.")) {
+			if (annotation != null && (annotation.prefix() + ".").startsWith(prefix)) {
 				settings.addAll(Setting.allOf(type, annotation.prefix() + "."));
 			}
 		}

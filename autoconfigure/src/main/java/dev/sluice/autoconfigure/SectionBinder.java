@@ -16,6 +16,8 @@ import dev.sluice.autoconfigure.NamedSection.Assignment;
 import dev.sluice.internal.spi.ListenerOption;
 
 import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
@@ -126,12 +128,16 @@ final class SectionBinder<T, R> {
 	private R bind(String prefix, List<ConfigurationPropertySource> sources) {
 		try {
 			return this.checker.apply(
-					new Binder(sources, this.placeholders).bindOrCreate(this.section.defaults(), this.section.type()));
+					new Binder(sources, this.placeholders).bindOrCreate(this.section.defaults(), Bindable.of(this.section.type()), new ResolvedText(BindHandler.DEFAULT)));
 		}
 		catch (SluiceConfigurationException ex) {
 			throw new SluiceConfigurationException(prefix + "." + ex.getProblem(), ex.getAction());
 		}
 		catch (BindException ex) {
+			if (ex.getCause() instanceof SluiceConfigurationException cause) {
+				throw new SluiceConfigurationException(
+						prefix + cause.getProblem().substring(this.section.defaults().length()), cause.getAction());
+			}
 			ConfigurationProperty property = ex.getProperty();
 			String name = prefix + ex.getName().toString().substring(this.section.defaults().length());
 			String problem = (property != null) ? " is '" + property.getValue() + "', which cannot be read."

@@ -26,6 +26,11 @@ record Setting(String name, Class<?> type) {
 		return settings;
 	}
 
+	/** A map takes any key, and a list an index. */
+	boolean hasElement(String key) {
+		return Map.class.isAssignableFrom(this.type) || (hasElements() && key.matches("\\d+"));
+	}
+
 	boolean hasElements() {
 		return this.type.isArray() || Collection.class.isAssignableFrom(this.type)
 				|| Map.class.isAssignableFrom(this.type);

@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
 
 import static dev.sluice.autoconfigure.Environments.properties;
 import static dev.sluice.autoconfigure.Environments.variables;
@@ -132,6 +134,26 @@ class ConfigurationBindingTests {
 					sluice.listeners.a-b.retry.max-atempts=2      | Did you mean sluice.listeners.a-b.retry.max-attempts?
 					sluice.streams.orders.retention.partitions=2  | is not a property of Sluice
 					sluice.streams.orders.retention=7d            | is not a property of Sluice
+					sluice.listener.max-attempts=2                | Did you mean sluice.listener.retry.max-attempts?
+					sluice.concurrency=2                          | Did you mean sluice.listener.concurrency?
+					sluice.consumer.claim.lease=2s                | Did you mean sluice.listener.claim.lease?
+					sluice.listeners.a-b.lease=2s                 | Did you mean sluice.listeners.a-b.claim.lease?
+					sluice.streams.orders.flat=true               | Did you mean sluice.streams.orders.format.flat?
+					sluice.listener.retry.not-retryable.io=x      | is not a property of Sluice
+					sluice.event-store.feeds.account=true         | is not a property of Sluice
+					spring.sluice.listener.concurrency=2          | Did you mean sluice.listener.concurrency?
+					spring.data.sluice.streams.a.partitions=2     | Did you mean sluice.streams.a.partitions?
+					sluise.producer.idempotent=true               | Did you mean sluice.producer.idempotent?
+					management.endpoint.sluice.role=ADMIN         | Did you mean management.endpoint.sluice.roles?
+					sluice.streams.${name}.partitions=2           | a placeholder in its name
+					sluice.listener.consumer-name=${POD_NAME}     | sluice.listener.consumer-name is '${POD_NAME}', with a placeholder
+					sluice.listeners.a.consumer-name=a-$(POD)     | sluice.listeners.a.consumer-name is 'a-$(POD)', with a placeholder
+					sluice.listener.consumer-name=a-$HOSTNAME     | with a placeholder
+					sluice.listener.consumer-name=#{pod.name}     | with a placeholder
+					sluice.listeners.a.key-field=${key}           | sluice.listeners.a.key-field is '${key}'
+					sluice.streams.a.format.body-field=${body}    | sluice.streams.a.format.body-field is '${body}'
+					sluice.listener.concurrency=${threads}        | sluice.listener.concurrency is '${threads}'
+					sluice.enabled=false                          | set sluice.listener.auto-startup=false
 					sluice.embedded.prot=1                        | Did you mean sluice.embedded.port?
 					sluice.streams.orders:eu.partitions=2         | a colon ends the name
 					sluice.listener.claim.lease=30                | is 30, a duration without a unit
@@ -183,6 +205,50 @@ class ConfigurationBindingTests {
 			.withMessageContaining("Did you mean SLUICE_LISTENER_ACKMODE?");
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "SLUICE_LSITENER_CONCURRENCY, SLUICE_LISTENER_CONCURRENCY",
+			"SLUICE_LISTNR_CONCURRENCY, SLUICE_LISTENER_CONCURRENCY",
+			"SLUICE_EVENT_STORE_HASHCHAINS, SLUICE_EVENTSTORE_HASHCHAINS",
+			"SLUICE_LISTENER_MAX_ATTEMPTS, SLUICE_LISTENER_RETRY_MAXATTEMPTS",
+			"SPRING_SLUICE_PRODUCER_ID, SLUICE_PRODUCER_ID" })
+	void aVariableThatResemblesASettingIsRefused(String written, String meant) {
+		assertThatExceptionOfType(SluiceConfigurationException.class).isThrownBy(() -> read(variables(written + "=1")))
+			.withMessageContainingAll(written, "Did you mean " + meant + "?");
+	}
+
+	@Test
+	void aSystemPropertyIsRefusedOnlyIfItResemblesASetting() {
+		for (String name : List.of("sluice.concurrency", "sluice.consumer.concurrency", "sluice.listner.concurency")) {
+			assertThatExceptionOfType(SluiceConfigurationException.class).isThrownBy(() -> read(systemProperty(name)))
+				.withMessageContaining("Did you mean sluice.listener.concurrency?");
+		}
+		assertThatNoException().isThrownBy(() -> read(systemProperty("sluice.faults.lease")));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "SLUICE", "SLUICE_METRICS", "SLUICE_PRODUCER", "SLUICE_STREAMS_ORDERS" })
+	void whatKubernetesSetsForAServiceIsLeftAlone(String service) {
+		assertThatNoException().isThrownBy(() -> read(variables(service + "_SERVICE_HOST=10.0.0.11",
+				service + "_SERVICE_PORT=80", service + "_SERVICE_PORT_HTTP=80", service + "_PORT=tcp://10.0.0.11:80",
+				service + "_PORT_80_TCP=tcp://10.0.0.11:80", service + "_PORT_80_TCP_PROTO=tcp",
+				service + "_PORT_80_TCP_PORT=80", service + "_PORT_80_TCP_ADDR=10.0.0.11")));
+	}
+
+	@Test
+	void aVariableThatAPropertyRefersToMayHaveAnyName() {
+		Read read = read(variables("SLUICE_LISTENER_THREADS=6"),
+				properties("sluice.listener.concurrency=${SLUICE_LISTENER_THREADS:1}"));
+		assertThat(read.defaults().asMap()).containsOnly(entry("concurrency", 6));
+	}
+
+	@Test
+	void aPlaceholderThatIsOverriddenOrHasADefaultIsNoMistake() {
+		Read read = read(variables("SLUICE_LISTENER_CONSUMERNAME=pod-1"),
+				properties("sluice.listener.consumer-name=${POD_NAME}", "sluice.listener.key-field=${KEY:customer}"));
+		assertThat(read.defaults().asMap()).containsOnly(entry("consumer-name", "pod-1"),
+				entry("key-field", "customer"));
+	}
+
 	@Test
 	void variablesOfOtherProgramsAndEmptySectionsAreLeftAlone() {
 		assertThatNoException().isThrownBy(() -> read(variables("SLUICE_PORT=80", "SLUICE_SERVICE_HOST=sluice"),
@@ -193,6 +259,10 @@ class ConfigurationBindingTests {
 	void anEmptySectionHidesNoSettingOfAnotherSource() {
 		Read read = read(yaml("sluice:\n  listener:\n    retry:\n"), variables("SLUICE_LISTENER_RETRY_MAXATTEMPTS=3"));
 		assertThat(read.defaults().asMap()).containsOnly(entry("retry.max-attempts", 3));
+	}
+
+	private static PropertySource<?> systemProperty(String name) {
+		return new MapPropertySource(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME, Map.of(name, "2"));
 	}
 
 	private static Read read(PropertySource<?>... sources) {
