@@ -101,7 +101,7 @@ final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationProp
 
 	private void requireUnit(WrittenProperty property) {
 		String value = this.environment.resolvePlaceholders(property.value().toString()).strip();
-		if (BARE_NUMBER.matcher(value).matches()) {
+		if (BARE_NUMBER.matcher(value).matches() && !value.equals("0")) {
 			throw new SluiceConfigurationException(property + " is " + value + ", a duration without a unit.",
 					"Add the unit: " + value + "ms, " + value + "s, " + value + "m, " + value + "h or " + value + "d.");
 		}

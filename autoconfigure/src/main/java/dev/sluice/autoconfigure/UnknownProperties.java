@@ -38,7 +38,7 @@ final class UnknownProperties {
 		if (value.isEmpty() || (property.isOfProcess() && (isSomebodyElses(property) || isReferredTo(property)))) {
 			return;
 		}
-		String action = nearest(property, 3).or(() -> elsewhere(property))
+		String action = nearest(property, 3).or(() -> elsewhere(property, true))
 			.map((name) -> didYouMean(property, name))
 			.orElse("Correct or remove it. All properties are listed in Sluice's docs/configuration.md.");
 		if (value.contains("=") && !property.isOfProcess()) {
@@ -76,20 +76,21 @@ final class UnknownProperties {
 		boolean inSection = Stream.of(1, 2)
 			.anyMatch((words) -> Spelling.nearest(section(property.name(), words), sections.stream(), 1).isPresent());
 		// An annotation may refer to a variable such as SLUICE_CONCURRENCY
-		return !inSection && nearest(property, 2).isEmpty() && (property.isVariable() || elsewhere(property).isEmpty());
+		return !inSection && nearest(property, 2).isEmpty() && (property.isVariable() || elsewhere(property, false).isEmpty());
 	}
 
 	private Optional<String> nearest(WrittenProperty property, int maxEdits) {
 		return Spelling.nearest(property.name(), candidates(property), maxEdits);
 	}
 
-	/** Returns a setting that ends as this one does, which stands at the wrong level. */
-	private Optional<String> elsewhere(WrittenProperty property) {
+	/**
+	 * Returns a setting that ends as this one does, which stands at the wrong level.
+	 * @param mayBeDeeper whether {@code lease} will do for {@code claim.lease}
+	 */
+	private Optional<String> elsewhere(WrittenProperty property, boolean mayBeDeeper) {
 		List<String> words = List.of(property.name().split(property.isVariable() ? "[._]" : "\\."));
 		for (int first = 1; first < words.size(); first++) {
 			String end = WrittenProperty.uniform(String.join("", words.subList(first, words.size())));
-			// Another program's sluice.faults.lease has no more than a word in common
-			boolean mayBeDeeper = !property.isOfProcess();
 			List<String> fitting = candidates(property).filter((name) -> endsIn(name, end, mayBeDeeper)).toList();
 			if (!fitting.isEmpty()) {
 				String section = section(property.name(), 1);

@@ -193,6 +193,12 @@ class ConfigurationBindingTests {
 	}
 
 	@Test
+	void zeroNeedsNoUnit() {
+		assertThat(read(yaml("sluice.listener.retry.initial-delay: 0")).defaults().asMap())
+			.containsOnly(entry("retry.initial-delay", Duration.ZERO));
+	}
+
+	@Test
 	void yamlFromWindowsBinds() {
 		Read read = read(yaml("\uFEFFsluice:\r\n  streams:\r\n    köln:\r\n      retention: { max-age: P7D }\r\n"));
 		assertThat(read.streams().get("köln").retention().maxAge()).isEqualTo(Duration.ofDays(7));
