@@ -39,6 +39,7 @@
 		<maven.install.skip>false</maven.install.skip>
 		<spring-boot.version>4.2.0</spring-boot.version>
 		<archunit.version>1.5.1</archunit.version>
+		<avro.version>1.12.1</avro.version>
 		<!-- The last release that runs on JDK 17 -->
 		<error-prone.version>2.42.0</error-prone.version>
 		<luaj.version>3.0.1</luaj.version>
