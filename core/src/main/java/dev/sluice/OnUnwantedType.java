@@ -6,7 +6,10 @@ public enum OnUnwantedType {
 	/** It is acknowledged, and counted as skipped. */
 	SKIP,
 
-	/** It is moved to the group's dead letters. */
+	/**
+	 * It is moved to the group's dead letters, and never holds its key. A listener that has
+	 * no dead letters logs it, and counts it as dropped.
+	 */
 	DEAD_LETTER
 
 }

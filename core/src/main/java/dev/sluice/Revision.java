@@ -7,10 +7,10 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Numbers the shapes that an event or an aggregate's state has had in the event store. A
- * class without it has revision 1. An event is read only as a class of its own revision,
- * so each raise needs an {@code Upcaster}. Raising a state's revision discards its cached
- * snapshots.
+ * Numbers the shapes that a payload, an event or an aggregate's state has had. A class
+ * without it has revision 1. An entry is read only as a class of its own revision, so each
+ * raise needs an {@code Upcaster}. Raising a state's revision discards its cached
+ * snapshots. Subclasses do not inherit the number.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

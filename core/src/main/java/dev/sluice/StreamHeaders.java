@@ -34,6 +34,13 @@ public final class StreamHeaders {
 	public static final String TYPE = "sluice-type";
 
 	/**
+	 * The payload's {@link Revision} after any upcasters, an {@code Integer}. Absent for
+	 * revision 1. On a message that is sent, it gives the revision of a payload that has no
+	 * class of its own: text, bytes, a {@code Map} or a JSON tree.
+	 */
+	public static final String REVISION = "sluice-event-revision";
+
+	/**
 	 * An identity that outlasts resends, a {@code String}, on entries from an outbox or
 	 * from {@code @SendTo}.
 	 */

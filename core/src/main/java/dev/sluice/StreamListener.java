@@ -53,12 +53,17 @@ public @interface StreamListener {
 	 */
 	String deadLettersOf() default "";
 
-	/** The type names that this method wants. By default its parameter decides. */
+	/**
+	 * The type names that this method takes, with their subtypes, or {@code "*"} for all
+	 * that no other method takes. By default its parameter decides: a class takes its own
+	 * name, its aliases and its subtypes, and an untyped parameter takes all.
+	 */
 	String[] types() default {};
 
 	/**
 	 * What becomes of an entry whose type no method wants: {@code skip} or
-	 * {@code dead-letter}.
+	 * {@code dead-letter}. By default it is skipped only where every method of the
+	 * listener has {@link #types}.
 	 */
 	String onUnwantedType() default "";
 

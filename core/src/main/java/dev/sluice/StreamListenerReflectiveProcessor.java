@@ -4,14 +4,16 @@ import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.Set;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.core.ResolvableType;
 import org.springframework.messaging.handler.annotation.MessageMappingReflectiveProcessor;
 
 /**
- * Adds to the hints of a message-handling method the subtypes of its sealed types, which
- * its signature does not name.
+ * Adds to the hints of a message-handling method the subtypes that its types permit or
+ * declare to Jackson, which its signature does not name.
  */
 final class StreamListenerReflectiveProcessor extends MessageMappingReflectiveProcessor {
 
@@ -34,6 +36,11 @@ final class StreamListenerReflectiveProcessor extends MessageMappingReflectivePr
 		}
 		for (ResolvableType generic : declared.getGenerics()) {
 			registerSubtypes(hints, generic, seen);
+		}
+		JsonSubTypes named = type.getAnnotation(JsonSubTypes.class);
+		for (JsonSubTypes.Type subtype : (named != null) ? named.value() : new JsonSubTypes.Type[0]) {
+			this.binding.registerReflectionHints(hints, subtype.value());
+			registerSubtypes(hints, ResolvableType.forRawClass(subtype.value()), seen);
 		}
 		// Only a type within itself is cut short: a second List may hold something else
 		seen.remove(type);

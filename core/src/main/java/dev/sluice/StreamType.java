@@ -8,15 +8,21 @@ import java.lang.annotation.Target;
 
 /**
  * Gives a payload class the logical name that is stored in an entry's {@code type} field,
- * in place of its simple class name. The class can then be renamed freely. Subclasses do
- * not inherit the name.
+ * in place of its simple class name, and lists the names that it has had. Subclasses do not
+ * inherit the name.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface StreamType {
 
-	/** The name, such as {@code order.paid}. */
-	String value();
+	/** The name, such as {@code order.paid}. By default the simple class name. */
+	String value() default "";
+
+	/**
+	 * Other names whose entries are read as this class: its former ones, or those that
+	 * other producers use. They are never written.
+	 */
+	String[] aliases() default {};
 
 }

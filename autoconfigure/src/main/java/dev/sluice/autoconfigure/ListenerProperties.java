@@ -33,7 +33,8 @@ import org.springframework.util.unit.DataSize;
  * @param keyField Field by which entries that were sent without a key are ordered.
  * @param consumerName Name of this instance in the group. By default a unique one is
  * generated.
- * @param onUnwantedType What becomes of an entry whose type no method wants.
+ * @param onUnwantedType What becomes of an entry whose type no method takes. By default
+ * dead-letter, or skip where every method lists its types.
  * @param errorHandler Name of the ListenerErrorHandler bean that sees the failures.
  * @param propagateHeaders Headers that pass from the entry being handled to whatever its
  * handler sends.

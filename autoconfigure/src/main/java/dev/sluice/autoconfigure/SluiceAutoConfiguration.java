@@ -7,9 +7,11 @@ import dev.sluice.SendInterceptor;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.admin.internal.DefaultStreamAdmin;
+import dev.sluice.eventstore.Upcaster;
 import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.codec.PayloadConversion;
+import dev.sluice.internal.codec.types.Upcasters;
 import dev.sluice.internal.consumer.ListenerEngine;
 import dev.sluice.internal.producer.DefaultStreamTemplate;
 import dev.sluice.internal.producer.Producer;
@@ -86,6 +88,14 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	PayloadConversion sluicePayloadConversion(ConfigurableListableBeanFactory beans, ConversionProperties properties) {
 		return new ConversionChoice(beans).choose(properties);
+	}
+
+	@Bean
+	Upcasters sluiceUpcasters(ObjectProvider<Upcaster> upcasters, PayloadConversion conversion) {
+		return new Upcasters(upcasters.stream()
+			.map((step) -> new Upcasters.Step(new Upcasters.Shape(step.type(), step.revision()), step.nextType(),
+					step::apply))
+			.toList(), conversion.mapper());
 	}
 
 	@Bean

@@ -2,11 +2,9 @@ package dev.sluice.autoconfigure;
 
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.eventstore.EventStore;
-import dev.sluice.eventstore.Upcaster;
 import dev.sluice.eventstore.internal.DefaultEventStore;
-import dev.sluice.eventstore.internal.FeedUpcasting;
-import dev.sluice.eventstore.internal.Upcasters;
 import dev.sluice.internal.codec.PayloadConversion;
+import dev.sluice.internal.codec.types.Upcasters;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.spi.StreamSettings;
 
@@ -22,16 +20,6 @@ import org.springframework.context.annotation.Bean;
 @ConditionalOnBean(Redis.class)
 @EnableConfigurationProperties(EventStoreProperties.class)
 public final class SluiceEventStoreAutoConfiguration {
-
-	@Bean
-	Upcasters sluiceUpcasters(ObjectProvider<Upcaster> upcasters, PayloadConversion conversion) {
-		return new Upcasters(upcasters.stream().toList(), conversion.mapper());
-	}
-
-	@Bean
-	FeedUpcasting sluiceFeedUpcasting(Upcasters upcasters) {
-		return new FeedUpcasting(upcasters);
-	}
 
 	// Not named eventStore, as is the bean of many an application with another store
 	@Bean

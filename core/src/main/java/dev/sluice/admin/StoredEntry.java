@@ -22,7 +22,7 @@ public interface StoredEntry {
 
 	/**
 	 * Converts the entry as for a listener that takes this type.
-	 * @throws SluiceException if it cannot be converted
+	 * @throws SluiceException if it is of another type, or cannot be converted
 	 */
 	<T> T payload(Class<T> type);
 

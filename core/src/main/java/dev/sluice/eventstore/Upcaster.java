@@ -10,8 +10,9 @@ import org.springframework.util.Assert;
 
 /**
  * Carries a type's JSON from one {@link Revision} to the next as it is read. As a bean it
- * applies to the event store, to listeners of a feed, and to the state that a compaction
- * has kept. What is stored never changes. Immutable.
+ * applies wherever Sluice reads: in listeners of any stream, dead letters and redriven
+ * entries included, in {@code StreamAdmin}, in the event store, and to the state that a
+ * compaction has kept. What is stored never changes. Immutable.
  */
 public final class Upcaster {
 
@@ -35,8 +36,9 @@ public final class Upcaster {
 
 	/**
 	 * Defines the step from a revision to the one after it.
-	 * @param type the stored type name
-	 * @param change edits the JSON object, in which a fraction is a {@code BigDecimal}
+	 * @param type the stored type name, or a name of the class that reads the entry
+	 * @param change edits the JSON object, in which a fraction is a {@code BigDecimal}. The
+	 * values of a flat entry are all text
 	 */
 	public static Upcaster of(String type, int revision, Consumer<Map<String, @Nullable Object>> change) {
 		return new Upcaster(type, revision, type, change);

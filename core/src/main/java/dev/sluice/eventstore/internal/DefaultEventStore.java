@@ -27,6 +27,8 @@ import dev.sluice.eventstore.RecordedEvent;
 import dev.sluice.eventstore.VersionConflictException;
 import dev.sluice.eventstore.Versioned;
 import dev.sluice.eventstore.internal.History.StoredEvent;
+import dev.sluice.internal.codec.types.TypeBinder;
+import dev.sluice.internal.codec.types.Upcasters;
 import dev.sluice.internal.redis.EventCommands;
 import dev.sluice.internal.redis.EventReply;
 import dev.sluice.internal.redis.EventReply.Status;
@@ -79,7 +81,7 @@ public final class DefaultEventStore implements EventStore {
 		this.commands = new EventCommands(redis);
 		this.requests = new Requests(settings.timeout());
 		this.encoder = new EventEncoder(converters, mapper, streams);
-		this.readers = new EventReader.Cache(upcasters, mapper, converters);
+		this.readers = new EventReader.Cache(new TypeBinder(mapper, converters, upcasters));
 		this.appends = new Appends(this.commands, this.requests, streams);
 		this.histories = new History.Source(this.commands, this.requests);
 		this.loader = new Loader(this.histories, this.readers, upcasters, mapper);

@@ -11,6 +11,8 @@ import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EncodedEntry;
 import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.Revisions;
+import dev.sluice.internal.codec.Supertypes;
+import dev.sluice.internal.context.PropagatedHeaders;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
 import tools.jackson.databind.json.JsonMapper;
@@ -29,6 +31,18 @@ final class EventEncoder {
 
 	private static final byte[] KEY = StreamHeaders.KEY.getBytes(StandardCharsets.UTF_8);
 
+	private static final byte[] SUPERTYPES = Fields.SUPERTYPES.getBytes(StandardCharsets.UTF_8);
+
+	/** A history stays in memory for ever, and a sealed type lists its subtypes itself. */
+	private static final ClassValue<Boolean> IN_SEALED_FAMILY = new ClassValue<>() {
+		@Override
+		protected Boolean computeValue(Class<?> type) {
+			List<Class<?>> supertypes = Supertypes.of(type);
+			return !supertypes.isEmpty()
+					&& supertypes.stream().allMatch((supertype) -> supertype.isSealed() && Revisions.of(supertype) == 1);
+		}
+	};
+
 	private final EntryEncoder encoder;
 
 	EventEncoder(List<MessageConverter> converters, JsonMapper mapper, StreamSettings.Source streams) {
@@ -43,24 +57,21 @@ final class EventEncoder {
 		long bytes = 0;
 		for (Object event : events) {
 			Assert.notNull(event, () -> "Event " + encoded.size() + " of the append is null");
-			EncodedEntry entry = this.encoder.encode(target.category(), event, SendOptions.defaults());
-			int revision = Revisions
-				.of(((event instanceof Message<?> message) ? message.getPayload() : event).getClass());
-			if (revision != 1) {
-				entry = entry.withField(Fields.EVENT_REVISION, Integer.toString(revision));
-			}
+			EncodedEntry entry = this.encoder.encode(target.category(), PropagatedHeaders.addTo(event, SendOptions.defaults()), SendOptions.defaults());
 			bytes += entry.size();
 			Assert.isTrue(bytes <= MAX_BYTES, "An append takes up to 64 MB, and this one has more");
-			encoded.add((entry.key() != null) ? withoutKey(entry.fields()) : entry.fields());
+			// A received message brings its key along, and an event's key is its aggregate
+			byte[][] fields = (entry.key() != null) ? without(KEY, entry.fields()) : entry.fields();
+			Class<?> type = ((event instanceof Message<?> message) ? message.getPayload() : event).getClass();
+			encoded.add(IN_SEALED_FAMILY.get(type) ? without(SUPERTYPES, fields) : fields);
 		}
 		return encoded;
 	}
 
-	/** A received message brings its key along, and an event's key is its aggregate. */
-	private static byte[][] withoutKey(byte[][] fields) {
+	private static byte[][] without(byte[] name, byte[][] fields) {
 		List<byte[]> kept = new ArrayList<>();
 		for (int i = 0; i < fields.length; i += 2) {
-			if (!Arrays.equals(fields[i], KEY)) {
+			if (!Arrays.equals(fields[i], name)) {
 				kept.add(fields[i]);
 				kept.add(fields[i + 1]);
 			}

@@ -4,31 +4,29 @@ import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-import dev.sluice.SluiceConfigurationException;
 import dev.sluice.eventstore.RecordedEvent;
 import dev.sluice.eventstore.internal.History.StoredEvent;
 import dev.sluice.internal.codec.ConversionErrors;
 import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.IncomingHeaders;
-import dev.sluice.internal.codec.PayloadReader;
 import dev.sluice.internal.codec.Revisions;
-import dev.sluice.internal.codec.TypeNames;
+import dev.sluice.internal.codec.types.ClassReader;
+import dev.sluice.internal.codec.types.Taker;
+import dev.sluice.internal.codec.types.TypeBinder;
+import dev.sluice.internal.codec.types.TypedReader;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
+import org.springframework.core.ResolvableType;
 import org.springframework.messaging.converter.MessageConversionException;
-import org.springframework.messaging.converter.MessageConverter;
 
 /**
  * Reads events as one declared type. A stored name only chooses among that type's own
@@ -43,33 +41,21 @@ final class EventReader<E> {
 
 	private final Class<E> type;
 
-	private final Upcasters upcasters;
+	private final ClassReader readers;
 
-	private final Map<String, PayloadReader> byName = new HashMap<>();
-
-	/** For a type that does not say which events it stands for. */
-	private final @Nullable PayloadReader any;
-
-	EventReader(Class<E> type, Upcasters upcasters, JsonMapper mapper, List<MessageConverter> converters) {
+	EventReader(Class<E> type, TypeBinder binder) {
 		this.type = type;
-		this.upcasters = upcasters;
-		boolean open = Revisions.takesAny(type) || (isAbstract(type) && !type.isSealed());
-		this.any = open ? new PayloadReader(type, null, mapper, converters) : null;
-		Map<String, Class<?>> classes = new HashMap<>();
-		if (!open) {
-			addFamily(type, classes);
-		}
-		classes.forEach((name, member) -> this.byName.put(name, new PayloadReader(member, null, mapper, converters)));
+		this.readers = new ClassReader(new Events(ResolvableType.forClass(type)), binder);
 	}
 
 	RecordedEvent<E> read(Target target, StoredEvent stored) {
 		try {
-			Entry entry = this.upcasters.upcast(stored.entry());
-			String name = Objects.toString(entry.text(NAMES.typeField()), "");
-			PayloadReader reader = this.byName.getOrDefault(name, this.any);
-			if (reader == null) {
+			TypedReader reader = this.readers.readerFor(stored.entry(), FORMAT);
+			Entry entry = reader.upcast(stored.entry(), FORMAT);
+			String name = new String(Objects.requireNonNullElse(FORMAT.type(entry), new byte[0]), StandardCharsets.UTF_8);
+			if (reader.isPartial()) {
 				throw new MessageConversionException("Its type is " + ConversionErrors.quote(name) + ", and "
-						+ this.type.getSimpleName() + " has only " + new TreeMap<>(this.byName).keySet());
+						+ this.type.getSimpleName() + " has no such subtype. Declare it in the package of its supertype");
 			}
 			return new Recorded<>(stored, name,
 					this.type.cast(reader.read(entry, FORMAT, () -> IncomingHeaders.of(entry, FORMAT))));
@@ -80,30 +66,16 @@ final class EventReader<E> {
 		}
 	}
 
-	private void addFamily(Class<?> member, Map<String, Class<?>> classes) {
-		if (!isAbstract(member)) {
-			Class<?> other = classes.put(TypeNames.of(member), member);
-			if (other != null && other != member) {
-				throw new SluiceConfigurationException("The events " + other.getName() + " and " + member.getName()
-						+ " are both named '" + TypeNames.of(member) + "'.", "Rename one with @StreamType.");
-			}
-		}
-		else if (!member.isSealed()) {
-			throw new SluiceConfigurationException(
-					"The subtype " + member.getName() + " of " + this.type.getName()
-							+ " is abstract and not sealed, so its events could not be read.",
-					"Seal that subtype too.");
-		}
-		// The compiler also seals an enum whose constants have bodies
-		if (member.isSealed() && !member.isEnum()) {
-			for (Class<?> subtype : member.getPermittedSubclasses()) {
-				addFamily(subtype, classes);
-			}
-		}
-	}
+	private record Events(ResolvableType type) implements Taker {
 
-	private static boolean isAbstract(Class<?> type) {
-		return Modifier.isAbstract(type.getModifiers()) && !type.isEnum();
+		/** An open interface has no list of its events, so the mapper decides on each. */
+		@Override
+		public List<String> names() {
+			Class<?> raw = this.type.toClass();
+			boolean open = Modifier.isAbstract(raw.getModifiers()) && !raw.isSealed() && !raw.isEnum();
+			return (open || Revisions.takesAny(raw)) ? List.of(ANY) : List.of();
+		}
+
 	}
 
 	private record Recorded<E>(StoredEvent stored, String type, E payload) implements RecordedEvent<E> {
@@ -150,22 +122,16 @@ final class EventReader<E> {
 
 		private final Map<Class<?>, EventReader<?>> readers = new ConcurrentHashMap<>();
 
-		private final Upcasters upcasters;
+		private final TypeBinder binder;
 
-		private final JsonMapper mapper;
-
-		private final List<MessageConverter> converters;
-
-		Cache(Upcasters upcasters, JsonMapper mapper, List<MessageConverter> converters) {
-			this.upcasters = upcasters;
-			this.mapper = mapper;
-			this.converters = converters;
+		Cache(TypeBinder binder) {
+			this.binder = binder;
 		}
 
 		@SuppressWarnings("unchecked")
 		<E> EventReader<E> of(Class<E> type) {
 			return (EventReader<E>) this.readers.computeIfAbsent(type,
-					(key) -> new EventReader<>(type, this.upcasters, this.mapper, this.converters));
+					(key) -> new EventReader<>(type, this.binder));
 		}
 
 	}

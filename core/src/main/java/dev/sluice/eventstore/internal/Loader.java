@@ -7,7 +7,8 @@ import dev.sluice.eventstore.Aggregate;
 import dev.sluice.eventstore.EventRange;
 import dev.sluice.eventstore.HistoryException;
 import dev.sluice.eventstore.internal.History.StoredEvent;
-import dev.sluice.eventstore.internal.Upcasters.Json;
+import dev.sluice.internal.codec.types.Upcasters;
+import dev.sluice.internal.codec.types.Upcasters.Json;
 import dev.sluice.internal.redis.EventReply;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.RedisFailure;
@@ -117,7 +118,7 @@ final class Loader {
 
 	private <S> S stateOf(Snapshot base, StateCodec<S> codec, Target target) {
 		try {
-			Json latest = this.upcasters.upcast(base.state());
+			Json latest = this.upcasters.upcast(base.state(), codec.type());
 			return latest.shape().equals(base.state().shape()) ? codec.readUnchanged(latest) : codec.read(latest);
 		}
 		catch (MessageConversionException ex) {

@@ -4,8 +4,8 @@ import java.time.Instant;
 import java.util.Objects;
 
 import dev.sluice.eventstore.internal.History.StoredEvent;
-import dev.sluice.eventstore.internal.Upcasters.Json;
-import dev.sluice.eventstore.internal.Upcasters.Shape;
+import dev.sluice.internal.codec.types.Upcasters.Json;
+import dev.sluice.internal.codec.types.Upcasters.Shape;
 import dev.sluice.internal.redis.EventReply;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;

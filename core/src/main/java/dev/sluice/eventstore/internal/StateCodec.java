@@ -4,11 +4,11 @@ import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 
-import dev.sluice.eventstore.internal.Upcasters.Json;
-import dev.sluice.eventstore.internal.Upcasters.Shape;
 import dev.sluice.internal.codec.ConversionErrors;
 import dev.sluice.internal.codec.Revisions;
 import dev.sluice.internal.codec.TypeNames;
+import dev.sluice.internal.codec.types.Upcasters.Json;
+import dev.sluice.internal.codec.types.Upcasters.Shape;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -50,7 +50,8 @@ record StateCodec<S>(Class<S> type, JsonMapper mapper) {
 	}
 
 	S read(Json json) {
-		if (!json.shape().equals(shape())) {
+		if (json.shape().revision() != Revisions.of(this.type)
+				|| !TypeNames.withAliases(this.type).contains(json.shape().type())) {
 			throw new MessageConversionException("The stored state is " + json.shape() + ", and " + this.type.getName()
 					+ " is " + shape() + ". No Upcaster leads from one to the other");
 		}

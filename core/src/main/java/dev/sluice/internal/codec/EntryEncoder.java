@@ -8,6 +8,7 @@ import java.util.TreeMap;
 
 import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
+import dev.sluice.internal.codec.json.Proxies;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
 import org.jspecify.annotations.Nullable;
@@ -82,34 +83,35 @@ public final class EntryEncoder {
 	}
 
 	/** Writes what {@link #encodeAny} would, without a message or a map of headers. */
-	private EncodedEntry encodePlain(StreamSettings.Format format, Object payload, SendOptions options) {
-		String type = typeOf(payload, options.type());
+	private EncodedEntry encodePlain(StreamSettings.Format format, Object source, SendOptions options) {
+		Object payload = Proxies.target(source);
+		TypeLabel label = TypeLabel.of(payload.getClass()).named(options.type());
 		String key = options.key();
 		byte[] raw = raw(payload);
-		byte[][] fields = new byte[(key != null) ? 6 : 4][];
-		fields[0] = utf8(format.bodyField());
-		fields[1] = (raw != null) ? raw : this.mapper.writeValueAsBytes(payload);
-		fields[2] = utf8(format.typeField());
-		fields[3] = utf8(type);
+		List<byte[]> fields = new ArrayList<>(10);
+		add(fields, format.bodyField(), (raw != null) ? raw : this.mapper.writeValueAsBytes(payload));
+		add(fields, format.typeField(), utf8(label.name()));
+		label.addDetails(fields);
 		if (key != null) {
-			fields[4] = KEY;
-			fields[5] = utf8(key);
+			fields.add(KEY);
+			fields.add(utf8(key));
 		}
-		return new EncodedEntry(fields, type, key);
+		return new EncodedEntry(fields.toArray(byte[][]::new), label.name(), key);
 	}
 
 	private EncodedEntry encodeAny(StreamSettings.Format format, Object source, SendOptions options) {
-		Object payload = source;
+		Object payload = Proxies.target((source instanceof Message<?> message) ? message.getPayload() : source);
 		String key = options.key();
-		String type = options.type();
+		TypeLabel label = TypeLabel.of(payload.getClass());
 		Map<String, Object> headers = new TreeMap<>();
 		if (source instanceof Message<?> message) {
-			payload = message.getPayload();
 			headers = OutgoingHeaders.of(message.getHeaders(), format);
 			Object keyHeader = message.getHeaders().get(StreamHeaders.KEY);
 			key = (key == null && keyHeader != null) ? OutgoingHeaders.text(StreamHeaders.KEY, keyHeader) : key;
-			type = (type != null) ? type : OutgoingHeaders.type(message);
+			label = TypeLabel.of(message, payload);
+			payload = ReceivedType.whole(message.getHeaders(), payload, this.mapper);
 		}
+		label = label.named(options.type());
 		headers.putAll(options.headers());
 		List<byte[]> fields = new ArrayList<>();
 		if (format.flat()) {
@@ -118,8 +120,8 @@ public final class EntryEncoder {
 		else {
 			add(fields, format.bodyField(), body(payload, headers, format));
 		}
-		type = typeOf(payload, type);
-		add(fields, format.flat() ? Fields.FLAT_TYPE : format.typeField(), utf8(type));
+		add(fields, format.flat() ? Fields.FLAT_TYPE : format.typeField(), utf8(label.name()));
+		label.addDetails(fields);
 		if (key != null) {
 			add(fields, Fields.KEY, utf8(key));
 		}
@@ -133,7 +135,7 @@ public final class EntryEncoder {
 			throw new MessageConversionException(
 					"The entry has " + fields.size() / 2 + " fields, and the limit is " + MAX_FIELDS);
 		}
-		return new EncodedEntry(fields.toArray(byte[][]::new), type, key);
+		return new EncodedEntry(fields.toArray(byte[][]::new), label.name(), key);
 	}
 
 	/** Converts the payload, and adds the headers that its converter sets. */
@@ -173,10 +175,6 @@ public final class EntryEncoder {
 						value.isString() ? utf8(value.stringValue()) : this.mapper.writeValueAsBytes(value));
 			}
 		}
-	}
-
-	private static String typeOf(Object payload, @Nullable String given) {
-		return (given != null) ? given : TypeNames.of(payload.getClass());
 	}
 
 	private static byte @Nullable [] raw(Object payload) {

@@ -49,6 +49,15 @@ public final class EntryFormat {
 		return entry;
 	}
 
+	/**
+	 * Returns whether {@link #type} comes from a flat entry's field {@code type}, which
+	 * many a producer has for data of its own.
+	 */
+	public boolean mayHaveTypeAsData(Entry entry) {
+		return this.format.typeField().equals(StreamSettings.Format.DEFAULT.typeField()) && body(entry) == null
+				&& entry.indexOf(FLAT_TYPE) < 0;
+	}
+
 	/** Returns a header, whether the entry is flat or not. */
 	public @Nullable String header(Entry entry, String name) {
 		String prefixed = entry.text(Fields.FLAT_HEADER_PREFIX + name);

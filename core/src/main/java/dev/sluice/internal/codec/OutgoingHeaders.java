@@ -12,9 +12,7 @@ import dev.sluice.EntryId;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
-import org.jspecify.annotations.Nullable;
 
-import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.converter.MessageConversionException;
 import org.springframework.util.ClassUtils;
@@ -24,7 +22,8 @@ final class OutgoingHeaders {
 
 	/** These have a meaning only inside one process, or a field of their own. */
 	private static final Set<String> NOT_WRITTEN = Set.of(MessageHeaders.ID, MessageHeaders.TIMESTAMP,
-			MessageHeaders.REPLY_CHANNEL, MessageHeaders.ERROR_CHANNEL, StreamHeaders.KEY, StreamHeaders.TYPE);
+			MessageHeaders.REPLY_CHANNEL, MessageHeaders.ERROR_CHANNEL, StreamHeaders.KEY, StreamHeaders.TYPE,
+			StreamHeaders.REVISION, ReceivedType.HEADER);
 
 	private OutgoingHeaders() {
 	}
@@ -44,18 +43,6 @@ final class OutgoingHeaders {
 			}
 		});
 		return written;
-	}
-
-	/**
-	 * Returns the type name that a message's header gives. That of a received message
-	 * counts only if its payload has no class with a name of its own.
-	 */
-	static @Nullable String type(Message<?> message) {
-		Object payload = message.getPayload();
-		Object type = message.getHeaders().get(StreamHeaders.TYPE);
-		boolean counts = payload instanceof String || payload instanceof byte[] || payload instanceof Map<?, ?>
-				|| !message.getHeaders().containsKey(StreamHeaders.ENTRY_ID);
-		return (type != null && counts) ? text(StreamHeaders.TYPE, type) : null;
 	}
 
 	static String fieldName(String header, StreamSettings.Format format) {

@@ -78,26 +78,17 @@ public final class PayloadReader {
 			.toList();
 	}
 
+	/** Returns whether the type has a property of this name, in any letter case. */
+	public boolean hasProperty(String name) {
+		return this.shape.spelling(name) != null;
+	}
+
 	/**
 	 * Reads an entry's payload.
 	 * @param headers called only if the application has converters
 	 * @throws MessageConversionException naming the field, and quoting no value
 	 */
 	public Object read(Entry entry, EntryFormat format, Supplier<Map<String, Object>> headers) {
-		if (!Revisions.isEvent(entry)) {
-			return bind(entry, format, headers);
-		}
-		// Beforehand where the class is known, since another revision may not even bind
-		if (this.type.isConcrete()) {
-			Revisions.check(entry, this.type.getRawClass());
-			return bind(entry, format, headers);
-		}
-		Object event = bind(entry, format, headers);
-		Revisions.check(entry, event.getClass());
-		return event;
-	}
-
-	private Object bind(Entry entry, EntryFormat format, Supplier<Map<String, Object>> headers) {
 		byte[] body = format.body(entry);
 		try {
 			return (body != null) ? readBody(body, format, headers) : readFlat(entry, format, headers);

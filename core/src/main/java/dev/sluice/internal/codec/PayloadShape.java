@@ -55,7 +55,8 @@ final class PayloadShape {
 			bean.creatorProperties().forEachRemaining((property) -> add(property, context));
 		}
 		this.ignoresCase = bean != null && bean.isCaseInsensitive();
-		this.closed = !this.properties.isEmpty() && !takesOtherNames(context.introspectBeanDescription(type));
+		this.closed = !this.properties.isEmpty() && context.findTypeDeserializer(type) == null
+				&& !takesOtherNames(context.introspectBeanDescription(type));
 	}
 
 	boolean is(Class<?> candidate) {
@@ -113,7 +114,8 @@ final class PayloadShape {
 
 	private static @Nullable BeanDeserializerBase beanDeserializer(DeserializationContext context, JavaType type) {
 		try {
-			return (context.findRootValueDeserializer(type) instanceof BeanDeserializerBase bean
+			// Beneath the one that reads a type ID, if there is one
+			return (context.findContextualValueDeserializer(type, null) instanceof BeanDeserializerBase bean
 					&& !bean.getValueInstantiator().canCreateUsingDelegate()) ? bean : null;
 		}
 		catch (JacksonException ex) {

@@ -1,5 +1,6 @@
 package dev.sluice.internal.codec;
 
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 
 import dev.sluice.Revision;
@@ -11,10 +12,10 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.messaging.converter.MessageConversionException;
 import org.springframework.util.Assert;
 
-/**
- * The revisions of event classes, and of the entries that the event store has written.
- */
+/** The revisions of payload classes and of entries. */
 public final class Revisions {
+
+	static final byte[] FIELD = Fields.REVISION.getBytes(StandardCharsets.UTF_8);
 
 	private static final byte[] EVENT_TIME = Fields.EVENT_TIME.getBytes(StandardCharsets.UTF_8);
 
@@ -35,13 +36,13 @@ public final class Revisions {
 		return DECLARED.get(type);
 	}
 
-	public static int of(Entry event) {
-		String stored = event.text(Fields.EVENT_REVISION);
+	public static int of(Entry entry) {
+		byte[] stored = entry.get(FIELD);
 		try {
-			return (stored != null) ? Integer.parseInt(stored) : 1;
+			return (stored != null) ? Integer.parseInt(new String(stored, StandardCharsets.UTF_8).strip()) : 1;
 		}
 		catch (NumberFormatException ex) {
-			throw new MessageConversionException("The field '" + Fields.EVENT_REVISION + "' is not a number");
+			throw new MessageConversionException("The field '" + Fields.REVISION + "' is not a number");
 		}
 	}
 
@@ -55,13 +56,19 @@ public final class Revisions {
 		return type.isArray() || type.getName().startsWith("java.") || JsonNode.class.isAssignableFrom(type);
 	}
 
-	/** Refuses to take an event for a class that expects another shape. */
-	static void check(Entry event, Class<?> type) {
-		int stored = of(event);
+	/** Returns whether a class is known to expect one revision before any entry is read. */
+	public static boolean isVersioned(Class<?> type) {
+		return !takesAny(type) && !type.isPrimitive() && !TypeNames.isUntyped(type)
+				&& (type.isEnum() || !Modifier.isAbstract(type.getModifiers()));
+	}
+
+	/** Refuses to take an entry's data for a class that expects another shape. */
+	public static void check(int stored, Class<?> type) {
 		if (stored != of(type) && !takesAny(type)) {
-			throw new MessageConversionException("The event has revision " + stored + ", and " + type.getName()
-					+ " has revision " + of(type) + ". " + ((stored < of(type))
-							? "Declare an Upcaster from revision " + stored : "A newer application has written it"));
+			throw new MessageConversionException("The entry has revision " + stored + ", and " + type.getName()
+					+ " has revision " + of(type) + ". "
+					+ ((stored < of(type)) ? "Declare an Upcaster from revision " + stored + " of '"
+							+ TypeNames.of(type) + "'" : "A newer application has written it"));
 		}
 	}
 

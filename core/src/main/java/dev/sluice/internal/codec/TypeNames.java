@@ -1,10 +1,14 @@
 package dev.sluice.internal.codec;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import dev.sluice.StreamType;
+import dev.sluice.internal.codec.json.Proxies;
+import tools.jackson.databind.JsonNode;
 
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
@@ -12,13 +16,24 @@ import org.springframework.util.ClassUtils;
 /** The logical names of payload types, which senders write and listeners choose by. */
 public final class TypeNames {
 
-	private static final ClassValue<String> NAMES = new ClassValue<>() {
+	/**
+	 * What the template writes for text, bytes, trees and containers. The list is part of
+	 * the stored format, and has no name that an application might give a class.
+	 */
+	private static final Set<String> SHAPES = Set.of("String", "Map", "List", "Set", "Collection", "Optional",
+			"ObjectNode", "ArrayNode", "ArrayDeque", "PriorityQueue", "ConcurrentLinkedQueue", "ConcurrentLinkedDeque",
+			"ArrayBlockingQueue", "LinkedBlockingQueue", "LinkedBlockingDeque", "UnmodifiableCollection",
+			"SynchronizedCollection", "Values", "LinkedValues", "ValuesView", "LinkedMultiValueMap",
+			"LinkedCaseInsensitiveMap", "ManagedList", "PersistentBag", "PersistentList", "PersistentSet",
+			"PersistentMap", "RegularImmutableList", "RegularImmutableSet", "RegularImmutableMap",
+			"SingletonImmutableList", "SingletonImmutableSet", "SingletonImmutableBiMap", "EmptyList", "EmptySet",
+			"EmptyMap", "ListBuilder", "SetBuilder", "MapBuilder");
 
+	private static final ClassValue<List<String>> NAMES = new ClassValue<>() {
 		@Override
-		protected String computeValue(Class<?> type) {
-			return find(type);
+		protected List<String> computeValue(Class<?> type) {
+			return find(authored(type));
 		}
-
 	};
 
 	private TypeNames() {
@@ -26,22 +41,57 @@ public final class TypeNames {
 
 	/** Returns the name that {@link StreamType} gives, or else the simple class name. */
 	public static String of(Class<?> type) {
+		return NAMES.get(type).get(0);
+	}
+
+	/** Returns the name and then its aliases. */
+	public static List<String> withAliases(Class<?> type) {
 		return NAMES.get(type);
 	}
 
-	private static String find(Class<?> type) {
+	/** Returns whether a class has {@link StreamType}. */
+	public static boolean isDeclared(Class<?> type) {
+		return AnnotatedElementUtils.isAnnotated(type, StreamType.class);
+	}
+
+	/** Returns whether a name says only what shape a payload has, and not what it means. */
+	public static boolean isShape(String name) {
+		return SHAPES.contains(name) || name.endsWith("[]");
+	}
+
+	/** Returns whether a class can hold a payload of any type. */
+	public static boolean isUntyped(Class<?> type) {
+		return type == Object.class || type == String.class || type == byte[].class
+				|| JsonNode.class.isAssignableFrom(type) || (Map.class.isAssignableFrom(type) && !isDeclared(type)
+						&& (type.getName().startsWith("java.") || type.isInterface()));
+	}
+
+	/**
+	 * Returns the class that has a name from its author: not that of a proxy, a lambda,
+	 * an anonymous class or an enum constant with a body.
+	 */
+	static Class<?> authored(Class<?> type) {
+		Class<?> user = Proxies.userClass(type);
+		if (!user.isAnonymousClass() && !ClassUtils.isLambdaClass(user)) {
+			return user;
+		}
+		boolean implementsOne = user.getSuperclass() == Object.class && user.getInterfaces().length > 0;
+		return authored(implementsOne ? user.getInterfaces()[0] : user.getSuperclass());
+	}
+
+	private static List<String> find(Class<?> type) {
 		StreamType declared = AnnotatedElementUtils.getMergedAnnotation(type, StreamType.class);
-		if (declared != null) {
-			return declared.value();
+		if (declared == null) {
+			return List.of(plainName(type));
 		}
-		// Proxies, and enum constants with a body, go by the class that their author
-		// named
-		if (type.isAnonymousClass() || ClassUtils.getUserClass(type) != type) {
-			return find(type.getSuperclass());
-		}
+		String name = declared.value().isEmpty() ? plainName(type) : declared.value();
+		return Stream.concat(Stream.of(name), Stream.of(declared.aliases())).distinct().toList();
+	}
+
+	private static String plainName(Class<?> type) {
 		if (type.getName().startsWith("java.")) {
 			// "ListN" or "SingletonMap" would change with the size of the payload
-			for (Class<?> contract : List.of(Map.class, List.class, Set.class)) {
+			for (Class<?> contract : List.of(Map.class, List.class, Set.class, Collection.class)) {
 				if (contract.isAssignableFrom(type)) {
 					return contract.getSimpleName();
 				}

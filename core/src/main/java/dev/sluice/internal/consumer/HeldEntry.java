@@ -284,6 +284,11 @@ final class HeldEntry implements Delivery, Runnable {
 	}
 
 	@Override
+	public void unwanted(String reason) {
+		decide(new Outcome.Unwanted(reason));
+	}
+
+	@Override
 	public void nack() {
 		decide(this.context.failures.afterNack(this, null));
 	}

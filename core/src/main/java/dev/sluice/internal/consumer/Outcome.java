@@ -33,6 +33,10 @@ sealed interface Outcome {
 	record DeadLetter(String reason, @Nullable Throwable cause) implements Outcome {
 	}
 
+	/** A dead letter that holds no key, or without dead letters a line in the log. */
+	record Unwanted(String reason) implements Outcome {
+	}
+
 	record Drop(String reason, @Nullable Throwable cause) implements Outcome {
 	}
 

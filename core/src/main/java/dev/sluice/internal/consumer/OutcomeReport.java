@@ -45,6 +45,13 @@ final class OutcomeReport {
 							+ entry.partition.scope.keys().deadLetters() + "'" + kind(dead.cause()),
 					loggable(dead.cause()));
 		}
+		else if (outcome instanceof Outcome.Unwanted unwanted) {
+			boolean kept = this.context.settings.tracked();
+			count(entry, kept ? Result.DEAD_LETTERED : Result.DROPPED);
+			this.context.log.warn(ListenerLog.Topic.UNWANTED,
+					(kept ? "moved " + entry + " to the dead letters in '" + entry.partition.scope.keys().deadLetters() + "'"
+							: "dropped " + entry) + ". " + unwanted.reason());
+		}
 		else if (outcome instanceof Outcome.Drop drop) {
 			count(entry, Result.DROPPED);
 			String why = (drop.cause() != null) ? kind(drop.cause())

@@ -127,6 +127,10 @@ final class Settler {
 			return this.commands.deadLetter(scope, entry.ref, entry.place, hold, entry.attempt(),
 					Causes.summary(dead.reason()), Causes.stackTrace(dead.cause()));
 		}
+		if (outcome instanceof Outcome.Unwanted unwanted) {
+			return this.commands.deadLetter(scope, entry.ref, entry.place, false, entry.attempt(),
+					Causes.summary(unwanted.reason()), Causes.stackTrace(null));
+		}
 		if (outcome instanceof Outcome.Forward forward) {
 			return this.forwards.add(entry, forward);
 		}
@@ -180,7 +184,7 @@ final class Settler {
 
 	private void failed(HeldEntry entry, Throwable failure) {
 		Outcome outcome = entry.outcome();
-		String action = (outcome instanceof Outcome.DeadLetter) ? "dead-letter "
+		String action = (outcome instanceof Outcome.DeadLetter || outcome instanceof Outcome.Unwanted) ? "dead-letter "
 				: (outcome instanceof Outcome.Forward) ? "forward " : "settle ";
 		this.context.log.refused(action + entry + ", which stays pending", failure);
 		if (!this.partition.accepting && (outcome == Outcome.Plain.GIVE_BACK || RedisFailure.isRefusal(failure))) {

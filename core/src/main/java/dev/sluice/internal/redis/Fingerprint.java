@@ -10,12 +10,17 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import dev.sluice.internal.spi.Fields;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes by which a stream recognises a send that it has seen before. */
 public final class Fingerprint {
 
 	private static final int LENGTH = 16;
+
+	private static final byte[] SUPERTYPES = utf8(Fields.SUPERTYPES);
+
+	private static final byte[] REVISION = utf8(Fields.REVISION);
 
 	private final byte[] bytes;
 
@@ -38,6 +43,8 @@ public final class Fingerprint {
 	public static Fingerprint ofContent(String producerId, byte[][] fields) {
 		Stream<byte[]> sorted = IntStream.range(0, fields.length / 2)
 			.mapToObj((i) -> List.of(fields[2 * i], fields[2 * i + 1]))
+			// The type name implies them, and not every release writes them
+			.filter((field) -> !Arrays.equals(field.get(0), SUPERTYPES) && !Arrays.equals(field.get(0), REVISION))
 			.sorted(Comparator.comparing((field) -> field.get(0), Arrays::compareUnsigned))
 			.flatMap(List::stream);
 		return digest('c', Stream.concat(Stream.of(utf8(producerId)), sorted).toArray(byte[][]::new));

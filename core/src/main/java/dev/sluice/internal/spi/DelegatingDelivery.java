@@ -42,6 +42,11 @@ public interface DelegatingDelivery extends Delivery {
 	}
 
 	@Override
+	default void unwanted(String reason) {
+		target().unwanted(reason);
+	}
+
+	@Override
 	default void fail(Throwable cause) {
 		target().fail(cause);
 	}

@@ -34,6 +34,15 @@ public interface Delivery extends Acknowledgment {
 	void skip();
 
 	/**
+	 * Gives up on an entry of a type that no method takes. It becomes a dead letter
+	 * wherever the listener has them, and does not hold its key.
+	 * @param reason quotes no payload, and is logged
+	 */
+	default void unwanted(String reason) {
+		reject(reason);
+	}
+
+	/**
 	 * Fails this entry alone, as if a handler had thrown. A
 	 * {@code MessageConversionException} or a {@code MethodArgumentResolutionException}
 	 * is never retried.

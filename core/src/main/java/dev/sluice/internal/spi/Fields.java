@@ -56,8 +56,11 @@ public final class Fields {
 	/** In a feed, an event's version. */
 	public static final String EVENT_VERSION = StreamHeaders.EVENT_VERSION;
 
-	/** The revision of an event's class, written only where it is not 1. */
-	public static final String EVENT_REVISION = "sluice-event-revision";
+	/** The revision of the payload's class, written only where it is not 1. */
+	public static final String REVISION = StreamHeaders.REVISION;
+
+	/** The names and revisions of the payload's supertypes, if it has any. */
+	public static final String SUPERTYPES = "sluice-supertypes";
 
 	/** The same for all events of one append, by which its resend is recognised. */
 	public static final String APPEND_ID = "sluice-append-id";

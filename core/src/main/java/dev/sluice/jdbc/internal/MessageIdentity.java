@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.UUID;
 
 import dev.sluice.StreamHeaders;
+import dev.sluice.internal.codec.ReceivedType;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.expression.EvaluationContext;
@@ -41,7 +42,7 @@ record MessageIdentity(String group, String deadLettersOf, @Nullable Expression 
 		String stream = required(headers, StreamHeaders.STREAM);
 		if (this.key != null) {
 			return Digests.of("key", this.group, stream, this.deadLettersOf,
-					Objects.toString(headers.get(StreamHeaders.TYPE), ""), evaluate(this.key, message));
+					ReceivedType.scope(headers), evaluate(this.key, message));
 		}
 		String messageId = Objects.toString(headers.get(StreamHeaders.MESSAGE_ID), "");
 		if (!messageId.isEmpty()) {

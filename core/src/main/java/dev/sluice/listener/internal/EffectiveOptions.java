@@ -61,9 +61,10 @@ final class EffectiveOptions {
 		return get(ListenerOption.AUTO_STARTUP, true);
 	}
 
-	/** Without dead letters, a default that asks for them cannot apply. */
-	OnUnwantedType onUnwantedType(ListenerSettings settings) {
-		return settings.tracked() ? get(ListenerOption.ON_UNWANTED_TYPE, OnUnwantedType.SKIP) : OnUnwantedType.SKIP;
+	/** A listener that lists the types of every method has asked to skip the others. */
+	OnUnwantedType onUnwantedType() {
+		boolean listed = this.listener.methods().stream().noneMatch((method) -> method.types().isEmpty());
+		return get(ListenerOption.ON_UNWANTED_TYPE, listed ? OnUnwantedType.SKIP : OnUnwantedType.DEAD_LETTER);
 	}
 
 	/** Returns the name of the error handler's bean, if one is named. */
@@ -146,7 +147,7 @@ final class EffectiveOptions {
 			refuseIf(settings.ordered(), "has ordering key" + why, action + "set ordering to none.");
 			refuseIf(holdsKey, "has retry.on-exhausted hold-key" + why, action + "choose another outcome.");
 			refuseIf(ListenerOption.ON_UNWANTED_TYPE.in(this.own) == OnUnwantedType.DEAD_LETTER,
-					"has on-unwanted-type dead-letter" + why, action + "set it to skip.");
+					"has on-unwanted-type dead-letter" + why, action + "set it to skip, or remove it to have them logged.");
 		}
 		refuseIf(holdsKey && !settings.ordered(), "has retry.on-exhausted hold-key, but keeps no order by key",
 				"Set ordering to key, or choose another outcome.");

@@ -1,5 +1,6 @@
 package dev.sluice.listener.internal;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,8 @@ import dev.sluice.OnExhausted;
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.InterceptingEncoder;
-import dev.sluice.internal.codec.PayloadReader;
+import dev.sluice.internal.codec.types.TypeBinder;
+import dev.sluice.internal.codec.types.Upcasters;
 import dev.sluice.internal.producer.Producer;
 import dev.sluice.internal.spi.DeliveryHandler;
 import dev.sluice.internal.spi.FailureHandler;
@@ -28,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.ResolvableType;
 import org.springframework.messaging.converter.MessageConverter;
 import org.springframework.messaging.handler.annotation.SendTo;
 
@@ -66,32 +67,16 @@ final class HandlerFactory {
 		checkHeldKeys(listener, settings);
 		Map<String, EntryFormat> formats = new HashMap<>();
 		settings.streams().forEach((stream) -> formats.put(stream, new EntryFormat(this.streams.get(stream).format())));
-		Map<String, ListenerMethod> owners = new HashMap<>();
-		Map<String, TypeRouter.Route> routes = new HashMap<>();
-		TypeRouter.Route everything = null;
-		BoundMethod bound = null;
+		List<TypeRouter.Target> targets = new ArrayList<>();
 		for (ListenerMethod method : listener.methods()) {
 			Signature signature = Objects.requireNonNull(signatures.get(method));
-			bound = bind(method, signature, settings, formats, options);
-			Map<String, ResolvableType> wanted = WantedTypes.of(method, signature.payloadType(),
-					listener.methods().size() == 1);
-			if (wanted.isEmpty()) {
-				everything = new TypeRouter.Route(bound, reader(signature.payloadType(), signature));
-			}
-			for (Map.Entry<String, ResolvableType> type : wanted.entrySet()) {
-				ListenerMethod other = owners.put(type.getKey(), method);
-				if (other != null) {
-					throw method.mistake(
-							"wants the type '" + type.getKey() + "' in listener '" + listener.id() + "', and so does "
-									+ other,
-							"An entry goes to one method: narrow their types, "
-									+ "or give each its own group (if broadcast, its own id).");
-				}
-				routes.put(type.getKey(), new TypeRouter.Route(bound, reader(type.getValue(), signature)));
-			}
+			targets.add(new TypeRouter.Target(method, signature, bind(method, signature, settings, formats, options)));
 		}
-		TypeRouter router = new TypeRouter(everything, routes, formats, options.onUnwantedType(settings));
-		DeliveryHandler handler = batch ? new BatchHandler(router, Objects.requireNonNull(bound), settings)
+		TypeBinder binder = new TypeBinder(this.mapper, this.converters,
+				this.beans.getBeanProvider(Upcasters.class).getIfAvailable(() -> Upcasters.NONE));
+		TypeRouter router = new TypeRouter(targets, binder, formats, options.onUnwantedType(),
+				settings.deadLettersOf() != null);
+		DeliveryHandler handler = batch ? new BatchHandler(router, targets.get(0).bound(), settings)
 				: new SingleHandler(router);
 		ListenerErrorHandler errorHandler = this.errorHandlers.of(listener, options);
 		return new Assembly(settings, decorate(settings, handler), (errorHandler != null)
@@ -186,13 +171,6 @@ final class HandlerFactory {
 		}
 		return new Forwarder(new OutputStreams(outputs, method, this.streams, this.beans),
 				this.beans.getBean(InterceptingEncoder.class), this.beans.getBean(Producer.class));
-	}
-
-	private PayloadReader reader(ResolvableType type, Signature signature) {
-		// For a subtype of a sealed parameter, the hint would name the wrong class
-		boolean declared = type.toClass() == signature.payloadType().toClass();
-		return new PayloadReader(type.getType(), declared ? signature.conversionHint() : null, this.mapper,
-				this.converters);
 	}
 
 	private @Nullable ListenerFilter filter(ListenerMethod method) {

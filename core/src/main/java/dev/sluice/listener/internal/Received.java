@@ -5,7 +5,7 @@ import java.util.Map;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.IncomingHeaders;
-import dev.sluice.internal.codec.PayloadReader;
+import dev.sluice.internal.codec.types.TypedReader;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.Fields;
@@ -26,6 +26,11 @@ final class Received {
 
 	private final Origin origin;
 
+	private final TypedReader reader;
+
+	/** The entry after any upcasters. */
+	private final Entry current;
+
 	private Object payload;
 
 	private @Nullable Message<?> message;
@@ -35,10 +40,12 @@ final class Received {
 	private boolean inTransaction;
 
 	/** Reads the payload, or throws why it cannot be read. */
-	Received(Delivery delivery, Origin origin, PayloadReader reader) {
+	Received(Delivery delivery, Origin origin, TypedReader reader) {
 		this.delivery = delivery;
 		this.origin = origin;
-		this.payload = reader.read(delivery.entry(), origin.format, () -> origin.headers(delivery));
+		this.reader = reader;
+		this.current = reader.upcast(delivery.entry(), origin.format);
+		this.payload = reader.read(this.current, origin.format, () -> origin.headers(delivery));
 	}
 
 	Delivery delivery() {
@@ -55,7 +62,9 @@ final class Received {
 
 	Message<?> message() {
 		if (this.message == null) {
-			this.message = new EntryMessage(this.payload, this.origin.headers(this.delivery));
+			Map<String, Object> headers = this.origin.headers(this.delivery);
+			this.reader.describe(headers, this.current, this.origin.format, this.payload);
+			this.message = new EntryMessage(this.payload, headers);
 		}
 		return this.message;
 	}

@@ -1,6 +1,5 @@
 package dev.sluice.listener.internal;
 
-import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,7 +9,6 @@ import dev.sluice.Acknowledgment;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.DefaultParameterNameDiscoverer;
-import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedMethod;
@@ -91,8 +89,7 @@ final class Signature {
 	}
 
 	private Argument classify(MethodParameter parameter) {
-		Type generic = GenericTypeResolver.resolveType(parameter.getGenericParameterType(), this.method.targetClass());
-		ResolvableType type = ResolvableType.forType(generic);
+		ResolvableType type = ResolvableType.forMethodParameter(this.method.method(), parameter.getParameterIndex(), this.method.targetClass());
 		return new Argument(kindOf(parameter, type), parameter, type);
 	}
 

@@ -1,72 +1,121 @@
 package dev.sluice.listener.internal;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 import dev.sluice.OnUnwantedType;
-import dev.sluice.internal.codec.ConversionErrors;
+import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.codec.EntryFormat;
-import dev.sluice.internal.codec.PayloadReader;
+import dev.sluice.internal.codec.types.Match;
+import dev.sluice.internal.codec.types.Taker;
+import dev.sluice.internal.codec.types.TypeBinder;
+import dev.sluice.internal.codec.types.TypeTable;
+import dev.sluice.internal.codec.types.TypedReader;
 import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.Entry;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ResolvableType;
 import org.springframework.messaging.converter.MessageConversionException;
 
-/**
- * Chooses the method and the payload class for an entry, by the bytes of its type name.
- */
+/** Chooses the method for an entry, and settles the entries that no method takes. */
 final class TypeRouter {
 
-	private final @Nullable Route everything;
+	private static final String NAMED_WAYS = ". If that is another name of a wanted class, list it in "
+			+ "@StreamType(aliases). To take it, give it a method, or set types = \"*\" on one. "
+			+ "To pass over it, set on-unwanted-type: skip";
 
-	private final Map<ByteBuffer, Route> routes = new HashMap<>();
+	private static final String UNNAMED_WAYS = ". Have the producer write the name, set the stream's "
+			+ "format.type-field, or take it with a method that has types = \"*\"";
+
+	private final TypeTable<Target> table;
 
 	private final Map<String, EntryFormat> formats;
 
 	private final OnUnwantedType onUnwanted;
 
+	private final boolean ofDeadLetters;
+
 	/**
 	 * Creates a router.
-	 * @param everything the route of a lone method that takes every entry
 	 * @param formats by the stream's name
+	 * @param ofDeadLetters whether the entries are dead letters
 	 */
-	TypeRouter(@Nullable Route everything, Map<String, Route> routes, Map<String, EntryFormat> formats,
-			OnUnwantedType onUnwanted) {
-		this.everything = everything;
-		routes.forEach((name, route) -> this.routes.put(ByteBuffer.wrap(name.getBytes(StandardCharsets.UTF_8)), route));
+	TypeRouter(List<Target> targets, TypeBinder binder, Map<String, EntryFormat> formats, OnUnwantedType onUnwanted,
+			boolean ofDeadLetters) {
+		this.table = new TypeTable<>(targets, binder);
 		this.formats = formats;
 		this.onUnwanted = onUnwanted;
+		this.ofDeadLetters = ofDeadLetters;
 	}
 
 	/**
 	 * Returns an entry's route, or settles an unwanted entry and returns {@code null}.
 	 */
 	@Nullable Route route(Delivery delivery) {
-		if (this.everything != null) {
-			return this.everything;
-		}
 		EntryFormat format = Objects.requireNonNull(this.formats.get(delivery.stream()));
-		byte[] type = format.type(delivery.entry());
-		if (type == null || type.length == 0) {
-			throw new MessageConversionException("The entry has no type name in the field '" + format.typeField()
-					+ "', by which this listener chooses how to read it");
+		Entry entry = delivery.entry();
+		Match<Target> match = this.table.find(entry, format);
+		if (match != null) {
+			TypedReader reader = match.reader();
+			return new Route(match.taker().bound, this.ofDeadLetters ? forDeadLetter(reader, entry, format) : reader);
 		}
-		Route route = this.routes.get(ByteBuffer.wrap(type));
-		if (route == null && this.onUnwanted == OnUnwantedType.SKIP) {
+		// Nobody can have asked to skip an entry of which it is not known what it is
+		boolean named = this.table.nameOf(entry, format) != null;
+		if (named && this.onUnwanted == OnUnwantedType.SKIP) {
 			delivery.skip();
 		}
-		else if (route == null) {
-			delivery
-				.reject("No method wants the type " + ConversionErrors.quote(new String(type, StandardCharsets.UTF_8)));
+		else {
+			delivery.unwanted(this.table.mismatch(entry, format) + (named ? NAMED_WAYS : UNNAMED_WAYS));
 		}
-		return route;
+		return null;
 	}
 
-	/** Where entries of one type go. */
-	record Route(BoundMethod method, PayloadReader reader) {
+	/** An upcaster may be what it died of, and an untyped parameter can still take it. */
+	private static TypedReader forDeadLetter(TypedReader reader, Entry entry, EntryFormat format) {
+		try {
+			reader.upcast(entry, format);
+			return reader;
+		}
+		catch (MessageConversionException ex) {
+			return reader.withoutUpcasters();
+		}
+	}
+
+	/** Where an entry goes. */
+	record Route(BoundMethod method, TypedReader reader) {
+	}
+
+	/** A method that entries can go to. */
+	record Target(ListenerMethod declared, Signature signature, BoundMethod bound) implements Taker {
+
+		@Override
+		public ResolvableType type() {
+			return this.signature.payloadType();
+		}
+
+		@Override
+		public List<String> names() {
+			return this.declared.types();
+		}
+
+		@Override
+		public @Nullable MethodParameter hint() {
+			return this.signature.conversionHint();
+		}
+
+		@Override
+		public SluiceConfigurationException mistake(String fault, String action) {
+			return this.declared.mistake(fault, action);
+		}
+
+		@Override
+		public String toString() {
+			return this.declared.toString();
+		}
+
 	}
 
 }

@@ -34,6 +34,8 @@ final class Assembler implements StreamSettings.Source {
 
 	ListenerOptions forId = ListenerOptions.defaults();
 
+	JsonMapper mapper = JsonMapper.shared();
+
 	Assembler() {
 		StandardEnvironment environment = new StandardEnvironment();
 		environment.getPropertySources().addFirst(new MapPropertySource("test", this.properties));
@@ -52,7 +54,7 @@ final class Assembler implements StreamSettings.Source {
 		List<ListenerDefinition> listeners = ListenerDefinition.group(methods);
 		ListenerDefinition listener = listeners.get(0);
 		listeners.stream().skip(1).forEach(listener::checkBeside);
-		return new HandlerFactory(this, JsonMapper.shared(), this.converters, this.beans, new HashSet<>()).create(listener,
+		return new HandlerFactory(this, this.mapper, this.converters, this.beans, new HashSet<>()).create(listener,
 				new EffectiveOptions(listener, this.defaults, this.forId));
 	}
 

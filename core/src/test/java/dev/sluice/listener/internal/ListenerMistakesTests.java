@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import dev.sluice.Acknowledgment;
 import dev.sluice.SluiceConfigurationException;
 import dev.sluice.StreamListener;
+import dev.sluice.StreamType;
 import dev.sluice.listener.ListenerFilter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +56,8 @@ class ListenerMistakesTests {
 			typeOutsideFamily      | are named [Paid]
 			overlapping            | wants the type 'Paid'
 			undecided              | does not say which entries it wants
+			twoForAnyType          | takes entries of any type, and so does
+			sharedAlias            | wants the type 'Paid'
 			disagreeing            | sets concurrency to
 			sharedBatch            | List of a sealed interface
 			competing              | take entries from the other
@@ -71,6 +74,10 @@ class ListenerMistakesTests {
 	}
 
 	record Paid(int amount) implements Event {
+	}
+
+	@StreamType(aliases = "Paid")
+	record Settled(int amount) {
 	}
 
 	static class Mistakes {
@@ -214,7 +221,23 @@ class ListenerMistakesTests {
 		}
 
 		@StreamListener(stream = "s", group = "g")
-		void undecided(String text) {
+		void twoForAnyType(String text) {
+		}
+
+		@StreamListener(stream = "s", group = "g", types = "*")
+		void twoForAnyType(Paid paid) {
+		}
+
+		@StreamListener(stream = "s", group = "g")
+		void sharedAlias(Paid paid) {
+		}
+
+		@StreamListener(stream = "s", group = "g")
+		void sharedAlias(Settled settled) {
+		}
+
+		@StreamListener(stream = "s", group = "g")
+		void undecided(int number) {
 		}
 
 		@StreamListener(stream = "s", group = "g")

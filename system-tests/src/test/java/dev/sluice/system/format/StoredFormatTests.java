@@ -49,6 +49,16 @@ class StoredFormatTests {
 	}
 
 	@ServerTest
+	void typeNamesSupertypesAndRevisionsAreUnderstood(TestServer server) throws IOException {
+		StreamAdmin admin = start(server, "types").bean(StreamAdmin.class);
+		assertThat(billed(6)).extracting(Order::qty).containsExactly(1, 2, 3, 4, 5, 7);
+		assertThat(headers(5)).containsEntry(StreamHeaders.TYPE, "RushOrder").containsEntry(StreamHeaders.REVISION, 2);
+		awaitPending(server, "orders", 0);
+		assertThat(admin.deadLetters("orders", "billing", EntryRange.all())).singleElement()
+			.satisfies((letter) -> assertThat(letter.cause()).contains("revision 2", "newer application"));
+	}
+
+	@ServerTest
 	void deadLettersAreReadAndRedriven(TestServer server) throws IOException {
 		StreamAdmin admin = start(server, "dead-letters").bean(StreamAdmin.class);
 		assertThat(billed(1)).containsExactly(new Order("b", 2));

@@ -132,7 +132,7 @@ class ListenerArgumentsTests {
 
 	static class Foreign extends Recorder {
 
-		@StreamListener(stream = { "orders", "python" }, group = "g")
+		@StreamListener(stream = { "orders", "python" }, group = "g", types = "TheirName")
 		void order(Order order) {
 			note(order);
 		}

@@ -226,8 +226,8 @@ class ListenerMethodsTests {
 
 	static class Routed extends Recorder {
 
-		@StreamListener(stream = "events", group = "g")
-		@StreamListener(stream = "events", group = "strict", onUnwantedType = "dead-letter")
+		@StreamListener(stream = "events", group = "g", onUnwantedType = "skip")
+		@StreamListener(stream = "events", group = "strict")
 		void on(Payment payment, @Header(StreamHeaders.GROUP) String group) {
 			if (group.equals("g")) {
 				note(payment);

@@ -12,6 +12,7 @@ import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
@@ -31,7 +32,8 @@ import tools.jackson.databind.type.ArrayType;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Makes the mapper that Sluice works with. It writes what the application's writes, and
+ * Makes the mapper that Sluice works with. It writes what the application's writes, with
+ * all type IDs and without the machinery of proxies, and
  * refuses to read what that one would truncate or guess, unless the application has asked
  * for just that.
  */
@@ -53,7 +55,8 @@ public final class ExactJson {
 	 */
 	public static JsonMapper copyOf(ObjectMapper mapper, Consumer<JsonMapper.Builder> settings) {
 		JsonMapper.Builder chosen = JsonMapper.builder()
-			.disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+			.disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+			.disable(MapperFeature.REQUIRE_TYPE_ID_FOR_SUBTYPES);
 		settings.accept(chosen);
 		ExactNumbers.Choices numbers = new ExactNumbers.Choices(
 				chosen.isEnabled(DeserializationFeature.ACCEPT_FLOAT_AS_INT),
@@ -67,7 +70,12 @@ public final class ExactJson {
 				OptionalDouble.class,
 				new ExactNumbers(new OptionalDoubleDeserializer(), OptionalDouble.class, NumberKind.DOUBLE, numbers));
 		guards.setDeserializers(new SimpleDeserializers(optionals));
-		JsonMapper.Builder copy = rebuild(mapper).addModule(guards);
+		JsonMapper.Builder copy = rebuild(mapper).addModule(guards.setSerializerModifier(new TypeIds()))
+			.addModule(new SimpleModule(Proxies.class.getName()).setSerializerModifier(new Proxies()));
+		if (!chosen.isEnabled(MapperFeature.REQUIRE_TYPE_ID_FOR_SUBTYPES)) {
+			// An entry's type name, or a parameter, may have chosen the subtype already
+			copy.disable(MapperFeature.REQUIRE_TYPE_ID_FOR_SUBTYPES);
+		}
 		DeserializationConfig config = mapper.deserializationConfig();
 		if (!config.hasExplicitTimeZone()
 				&& !config.getDatatypeFeatures().isExplicitlySet(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)) {

@@ -1,0 +1,5 @@
+package dev.sluice.internal.codec.types;
+
+/** Who takes an entry, and how it is read for them. */
+public record Match<T>(T taker, TypedReader reader) {
+}

@@ -1,0 +1,69 @@
+package dev.sluice.internal.codec.types;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import org.springframework.core.type.classreading.CachingMetadataReaderFactory;
+import org.springframework.core.type.classreading.MetadataReader;
+import org.springframework.core.type.classreading.MetadataReaderFactory;
+import org.springframework.core.type.filter.AssignableTypeFilter;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Finds the subclasses that the application has of a type that is not sealed. They are
+ * looked for in the type's package and below, whatever name an entry brings.
+ */
+final class Subclasses {
+
+	private static final Log logger = LogFactory.getLog(Subclasses.class);
+
+	private static final ClassValue<List<Class<?>>> FOUND = new ClassValue<>() {
+		@Override
+		protected List<Class<?>> computeValue(Class<?> type) {
+			try {
+				return scan(type);
+			}
+			catch (IOException ex) {
+				throw new UncheckedIOException("Cannot look for the subclasses of " + type.getName(), ex);
+			}
+		}
+	};
+
+	private Subclasses() {
+	}
+
+	/** Returns the concrete ones, none of which is initialized by this. */
+	static List<Class<?>> of(Class<?> type) {
+		return FOUND.get(type);
+	}
+
+	private static List<Class<?>> scan(Class<?> type) throws IOException {
+		ClassLoader loader = type.getClassLoader();
+		MetadataReaderFactory classes = new CachingMetadataReaderFactory(loader);
+		AssignableTypeFilter subclass = new AssignableTypeFilter(type);
+		String folder = type.getPackageName().isEmpty() ? "" : ClassUtils.classPackageAsResourcePath(type) + "/**/";
+		List<Class<?>> found = new ArrayList<>();
+		for (Resource file : new PathMatchingResourcePatternResolver(loader)
+			.getResources("classpath*:" + folder + "*.class")) {
+			try {
+				MetadataReader candidate = classes.getMetadataReader(file);
+				if (candidate.getClassMetadata().isConcrete() && candidate.getClassMetadata().isIndependent()
+						&& subclass.match(candidate, classes)) {
+					found.add(ClassUtils.forName(candidate.getClassMetadata().getClassName(), loader));
+				}
+			}
+			catch (IOException | ClassNotFoundException | LinkageError ex) {
+				logger.debug("Passing over " + file + ", which cannot be loaded", ex);
+			}
+		}
+		return List.copyOf(found);
+	}
+
+}

@@ -1,0 +1,137 @@
+package dev.sluice.internal.codec.types;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.codec.ConversionErrors;
+import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.codec.EntryJson;
+import dev.sluice.internal.codec.Revisions;
+import dev.sluice.internal.codec.TypeNames;
+import dev.sluice.internal.spi.Entry;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.messaging.converter.MessageConversionException;
+
+/** Finds the steps that apply to stored JSON, and takes them. Thread-safe. */
+public final class Upcasters {
+
+	/** For an application that declares none. */
+	public static final Upcasters NONE = new Upcasters(List.of(), JsonMapper.shared());
+
+	private final Map<Shape, Step> steps = new HashMap<>();
+
+	private final JsonMapper mapper;
+
+	public Upcasters(List<Step> steps, JsonMapper mapper) {
+		this.mapper = mapper;
+		for (Step step : steps) {
+			if (this.steps.put(step.from(), step) != null) {
+				throw new SluiceConfigurationException("Two Upcaster beans start from " + step.from() + ".",
+						"Keep one.");
+			}
+		}
+	}
+
+	/** Carries the JSON of a class's instance as far as the steps lead. */
+	public Json upcast(Json stored, Class<?> type) {
+		List<Step> path = new ArrayList<>();
+		Shape latest = follow(stored.shape(), type, path);
+		return path.isEmpty() ? stored
+				: take(path, () -> EntryJson.read(stored.text().getBytes(StandardCharsets.UTF_8), this.mapper),
+						(json) -> new Json(latest, this.mapper.writeValueAsString(json)));
+	}
+
+	boolean isEmpty() {
+		return this.steps.isEmpty();
+	}
+
+	/** Adds the steps from a shape to a path, and returns the shape that they end in. */
+	Shape follow(Shape from, List<Step> path) {
+		Shape shape = from;
+		// Each step raises the revision, so they cannot go round in a circle
+		for (Step step = this.steps.get(shape); step != null; step = this.steps.get(shape)) {
+			path.add(step);
+			shape = step.to();
+		}
+		return shape;
+	}
+
+	/**
+	 * As {@link #follow(Shape, List)}, and then on to a class's revision by the steps that
+	 * have the name of the class or one of its aliases.
+	 */
+	Shape follow(Shape from, Class<?> type, List<Step> path) {
+		Shape shape = follow(from, path);
+		for (String name : TypeNames.withAliases(type)) {
+			Shape same = new Shape(name, shape.revision());
+			if (shape.revision() < Revisions.of(type) && this.steps.containsKey(same)) {
+				Shape reached = follow(same, path);
+				return follow(new Shape(reached.type().equals(name) ? shape.type() : reached.type(), reached.revision()),
+						type, path);
+			}
+		}
+		return shape;
+	}
+
+	/**
+	 * Returns a copy of an entry whose data has taken some steps.
+	 * @param label the fields that say where they have led
+	 */
+	Entry take(List<Step> path, Entry entry, EntryFormat format, Map<String, byte[]> label) {
+		return take(path, () -> EntryJson.read(entry, format, this.mapper),
+				(json) -> EntryJson.write(entry, format, this.mapper, json, label));
+	}
+
+	private static <T> T take(List<Step> path, Supplier<Map<String, @Nullable Object>> reader,
+			Function<Map<String, @Nullable Object>, T> writer) {
+		Shape shape = path.get(0).from();
+		try {
+			Map<String, @Nullable Object> json = reader.get();
+			for (Step step : path) {
+				shape = step.from();
+				step.change().accept(json);
+			}
+			return writer.apply(json);
+		}
+		catch (JacksonException ex) {
+			throw new MessageConversionException("Cannot upcast " + shape + ": " + ConversionErrors.describe(ex));
+		}
+		catch (RuntimeException ex) {
+			throw new MessageConversionException("The upcaster from " + shape + " failed: " + ex, ex);
+		}
+	}
+
+	/** A type at a revision. */
+	public record Shape(String type, int revision) {
+
+		@Override
+		public String toString() {
+			return "revision " + this.revision + " of " + ConversionErrors.quote(this.type);
+		}
+
+	}
+
+	/** The change from one revision to the next. */
+	public record Step(Shape from, String nextType, Consumer<Map<String, @Nullable Object>> change) {
+
+		Shape to() {
+			return new Shape(this.nextType, this.from.revision() + 1);
+		}
+
+	}
+
+	/** A JSON object of some shape. */
+	public record Json(Shape shape, String text) {
+	}
+
+}
