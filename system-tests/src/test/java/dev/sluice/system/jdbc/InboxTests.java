@@ -108,7 +108,8 @@ class InboxTests {
 
 	@DatabaseTest
 	void aConcurrentDuplicateWaitsAndRunsOnlyIfTheFirstRollsBack() {
-		Gated gated = start(Gated.class, "sluice.listener.concurrency=3", "sluice.listener.retry.max-attempts=1")
+		Gated gated = start(Gated.class, "sluice.listener.concurrency=3", "sluice.listener.ordering=none",
+				"sluice.listener.retry.max-attempts=1")
 			.bean(Gated.class);
 		this.server.closeAfterTest(() -> gated.gate.release(10));
 		add("a", -1, "sluice-message-id", "m");
