@@ -38,7 +38,8 @@ import org.springframework.messaging.converter.MessageConverter;
  * Holds the listeners, and starts and stops them with the application. Its monitor guards
  * its state, and is never held while it waits for a listener or asks for a bean.
  */
-@RegisterReflection(classes = { FunctionListener.class, SendToExpression.Root.class, SendToExpression.Request.class }, memberCategories = MemberCategory.INVOKE_PUBLIC_METHODS)
+@RegisterReflection(classes = { FunctionListener.class, SendToExpression.Root.class, SendToExpression.Request.class },
+		memberCategories = MemberCategory.INVOKE_PUBLIC_METHODS)
 public final class DefaultStreamListenerRegistry implements StreamListenerRegistry, SmartLifecycle, DisposableBean {
 
 	/** After the web server has started, and before it or any connection stops. */
@@ -67,14 +68,15 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 	 * @param beans supplies what only some listeners need: error handler, interceptors,
 	 * filters, decorators, advice, validator and producer
 	 */
-	public DefaultStreamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams, ConfiguredOptions configured, JsonMapper jsonMapper, List<MessageConverter> converters,
+	public DefaultStreamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams,
+			ConfiguredOptions configured, JsonMapper jsonMapper, List<MessageConverter> converters,
 			ListableBeanFactory beans) {
 		this.engine = engine;
 		this.configured = configured;
 		Set<String> namedErrorHandlers = ConcurrentHashMap.newKeySet();
 		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible, namedErrorHandlers);
 		this.beans = (beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
-						: (ConfigurableListableBeanFactory) beans;
+				: (ConfigurableListableBeanFactory) beans;
 	}
 
 	/** Returns the engine's side of every listener, for health and diagnostics. */
@@ -190,14 +192,13 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 		return allOf(this.listeners.values().stream().map(ManagedListener::startIfWanted));
 	}
 
+	/**
+	 * Blocks also when Spring stops the application. Spring would not wait for a callback
+	 * once it had stopped another lifecycle bean that depends on this one.
+	 */
 	@Override
 	public void stop() {
 		await(stopAll());
-	}
-
-	@Override
-	public void stop(Runnable callback) {
-		var unused = stopAll().whenComplete((result, failure) -> callback.run());
 	}
 
 	/** Covers a listener that was started by hand in a context that then failed. */

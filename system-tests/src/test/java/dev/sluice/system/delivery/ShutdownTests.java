@@ -5,12 +5,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
+import dev.sluice.ListenerState;
+import dev.sluice.listener.ListenerHandle;
+import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.system.App;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
 import dev.sluice.system.Topology;
 import dev.sluice.testbed.FaultProxy;
+
+import org.springframework.context.SmartLifecycle;
 
 import static dev.sluice.system.delivery.Orders.eventually;
 import static dev.sluice.system.delivery.Orders.throughout;
@@ -39,6 +44,21 @@ class ShutdownTests {
 		assertThat(closing.succeeded()).hasSize(251).endsWith("250");
 		eventually(() -> assertThat(orders.pending()).isZero());
 		assertThat(logs.warnings()).isEmpty();
+	}
+
+	@ServerTest
+	void theDrainIsAwaitedThoughALifecycleBeanDependsOnTheRegistry(TestServer server) {
+		Orders orders = new Orders(server);
+		orders.add("1");
+		Billing billing = new Billing((run) -> this.gate.await());
+		App app = server.app(billing, Dependent.class).start();
+		ListenerHandle listener = app.bean(StreamListenerRegistry.class).listener("orders-billing");
+		eventually(() -> assertThat(billing.started()).hasSize(1));
+		CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, (task) -> new Thread(task).start());
+		eventually(() -> assertThat(listener.state()).isEqualTo(ListenerState.STOPPING));
+		this.gate.countDown();
+		closed.join();
+		assertThat(orders.pending()).isZero();
 	}
 
 	@ServerTest
@@ -120,6 +140,28 @@ class ShutdownTests {
 		assertThat(closed).isNotDone();
 		this.gate.countDown();
 		closed.join();
+	}
+
+	record Dependent(StreamListenerRegistry registry) implements SmartLifecycle {
+
+		@Override
+		public void start() {
+		}
+
+		@Override
+		public void stop() {
+		}
+
+		@Override
+		public boolean isRunning() {
+			return true;
+		}
+
+		@Override
+		public int getPhase() {
+			return 0;
+		}
+
 	}
 
 }
