@@ -82,6 +82,18 @@ public final class StreamHeaders {
 	/** Of an event in a feed: when it was appended, an {@code Instant}. */
 	public static final String EVENT_TIME = "sluice-event-time";
 
+	/**
+	 * The header {@code id} of another producer, a {@code String}. Under that name Spring
+	 * has its own.
+	 */
+	public static final String FOREIGN_ID = "sluice-h-id";
+
+	/**
+	 * The header {@code timestamp} of another producer, a {@code String}. Under that name
+	 * Spring has its own.
+	 */
+	public static final String FOREIGN_TIMESTAMP = "sluice-h-timestamp";
+
 	private StreamHeaders() {
 	}
 

@@ -1,9 +1,12 @@
 package dev.sluice.autoconfigure;
 
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.spi.StreamSettings.CloudEvents;
 import dev.sluice.internal.spi.StreamSettings.Retention.Mode;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,8 @@ record StreamProperties(@Nullable Integer partitions, @DefaultValue("16MB") Data
 			Allowed.count("partitions", this.partitions, 1, 1024);
 		}
 		Allowed.size("max-entry-size", this.maxEntrySize, DataSize.ofMegabytes(512));
+		Allowed.check(!(this.idempotency.byContent() && this.format.toSettings().writesCloudEvents()),
+				"idempotency.by-content", true, "false, since each CloudEvent has an ID and a time of its own");
 		return new StreamSettings(this.partitions, this.format.toSettings(), this.maxEntrySize.toBytes(),
 				this.idempotency.toSettings(), this.durability.toSettings(), this.retention.toSettings("retention"),
 				this.deadLetterRetention.toSettings(), this.deleteAfterAck);
@@ -43,16 +48,40 @@ record StreamProperties(@Nullable Integer partitions, @DefaultValue("16MB") Data
 	 * @param bodyField Field that holds the body.
 	 * @param typeField Field that holds the type name.
 	 * @param flat Whether each property of a payload is a field of its own.
+	 * @param cloudEvents Whether CloudEvents are only read, also written in structured or
+	 * binary mode, or taken for ordinary entries.
+	 * @param cloudEventsSource Source of the CloudEvents that are written. By default, a
+	 * URN of the stream.
+	 * @param jsonValues Whether other producers write each value as JSON, as RedisTemplate
+	 * does with a JSON serializer. By default, an entry that may be such is refused.
 	 */
 	record Format(@DefaultValue("payload") String bodyField, @DefaultValue("type") String typeField,
-			@DefaultValue("false") boolean flat) {
+			@DefaultValue("false") boolean flat, @DefaultValue("read") CloudEvents cloudEvents,
+			@Nullable String cloudEventsSource, @Nullable Boolean jsonValues) {
 
 		StreamSettings.Format toSettings() {
 			checkField("format.body-field", this.bodyField);
 			checkField("format.type-field", this.typeField);
 			Allowed.check(!this.typeField.equals(this.bodyField), "format.type-field", this.typeField,
 					"another name than that of the body field");
-			return new StreamSettings.Format(this.bodyField, this.typeField, this.flat);
+			if (this.cloudEventsSource != null) {
+				Allowed.check(isUri(this.cloudEventsSource), "format.cloud-events-source", this.cloudEventsSource,
+						"a URI or a path, such as /shop/orders");
+			}
+			StreamSettings.Format format = new StreamSettings.Format(this.bodyField, this.typeField, this.flat,
+					this.cloudEvents, this.cloudEventsSource, this.jsonValues);
+			Allowed.check(!(this.flat && format.writesCloudEvents()), "format.flat", true,
+					"false, since the data of a CloudEvent is one body");
+			return format;
+		}
+
+		private static boolean isUri(String text) {
+			try {
+				return !new URI(text).toString().isEmpty();
+			}
+			catch (URISyntaxException ex) {
+				return false;
+			}
 		}
 
 		private static void checkField(String setting, String name) {

@@ -39,7 +39,7 @@ final class EntryConversion {
 		try {
 			// Class.cast would refuse the box of a primitive type
 			@SuppressWarnings("unchecked")
-			T payload = (T) this.readers.get(type).read(entry, format, () -> headers);
+			T payload = (T) this.readers.get(type).read(format.open(entry), format, () -> headers);
 			return new GenericMessage<>(payload, headers);
 		}
 		catch (MessageConversionException ex) {

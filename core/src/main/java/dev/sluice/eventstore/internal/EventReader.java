@@ -3,6 +3,7 @@ package dev.sluice.eventstore.internal;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ import dev.sluice.eventstore.RecordedEvent;
 import dev.sluice.eventstore.internal.History.StoredEvent;
 import dev.sluice.internal.codec.ConversionErrors;
 import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.codec.HeaderConversion;
 import dev.sluice.internal.codec.IncomingHeaders;
 import dev.sluice.internal.codec.Revisions;
 import dev.sluice.internal.codec.types.ClassReader;
@@ -98,7 +100,8 @@ final class EventReader<E> {
 				String name = new String(entry.name(i), StandardCharsets.UTF_8);
 				if (!name.startsWith(Fields.PREFIX) && !name.equals(NAMES.bodyField())
 						&& !name.equals(NAMES.typeField())) {
-					metadata.put(name, new String(entry.value(i), StandardCharsets.UTF_8));
+					metadata.put(name, (HeaderConversion.stored(entry.value(i)) instanceof String text) ? text
+							: Base64.getEncoder().encodeToString(entry.value(i)));
 				}
 			}
 			return Collections.unmodifiableMap(metadata);

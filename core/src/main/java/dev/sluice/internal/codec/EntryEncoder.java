@@ -8,6 +8,7 @@ import java.util.TreeMap;
 
 import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
+import dev.sluice.internal.codec.foreign.CloudEventWriter;
 import dev.sluice.internal.codec.json.Proxies;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
@@ -18,7 +19,6 @@ import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
-import org.springframework.messaging.converter.CompositeMessageConverter;
 import org.springframework.messaging.converter.JacksonJsonMessageConverter;
 import org.springframework.messaging.converter.MessageConversionException;
 import org.springframework.messaging.converter.MessageConverter;
@@ -34,7 +34,7 @@ public final class EntryEncoder {
 	/** Scripts pass an entry's fields on Lua's stack, which holds under 8,000 values. */
 	private static final int MAX_FIELDS = 3_000;
 
-	private final MessageConverter converter;
+	private final List<MessageConverter> converters;
 
 	private final boolean stockConverter;
 
@@ -50,7 +50,7 @@ public final class EntryEncoder {
 	public EntryEncoder(List<MessageConverter> converters, JsonMapper mapper, StreamSettings.Source settings) {
 		List<MessageConverter> all = new ArrayList<>(converters);
 		all.add(new JacksonJsonMessageConverter(mapper));
-		this.converter = new CompositeMessageConverter(all);
+		this.converters = List.copyOf(all);
 		this.stockConverter = converters.isEmpty();
 		this.mapper = mapper;
 		this.settings = settings;
@@ -67,9 +67,9 @@ public final class EntryEncoder {
 		StreamSettings.Format format = settings.format();
 		EncodedEntry entry;
 		try {
-			boolean plain = this.stockConverter && !format.flat() && options.headers().isEmpty()
+			boolean plain = this.stockConverter && !format.flat() && !format.writesCloudEvents() && options.headers().isEmpty()
 					&& !(payload instanceof Message<?>);
-			entry = plain ? encodePlain(format, payload, options) : encodeAny(format, payload, options);
+			entry = plain ? encodePlain(format, payload, options) : encodeAny(stream, format, payload, options);
 		}
 		catch (JacksonException ex) {
 			throw new MessageConversionException("Could not write JSON: " + ex.getMessage(), ex);
@@ -99,7 +99,7 @@ public final class EntryEncoder {
 		return new EncodedEntry(fields.toArray(byte[][]::new), label.name(), key);
 	}
 
-	private EncodedEntry encodeAny(StreamSettings.Format format, Object source, SendOptions options) {
+	private EncodedEntry encodeAny(String stream, StreamSettings.Format format, Object source, SendOptions options) {
 		Object payload = Proxies.target((source instanceof Message<?> message) ? message.getPayload() : source);
 		String key = options.key();
 		TypeLabel label = TypeLabel.of(payload.getClass());
@@ -112,13 +112,28 @@ public final class EntryEncoder {
 			payload = ReceivedType.whole(message.getHeaders(), payload, this.mapper);
 		}
 		label = label.named(options.type());
+		if (source instanceof Message<?> message && message.getHeaders().containsKey(StreamHeaders.ENTRY_ID)) {
+			CloudEventWriter.forget(headers, message.getHeaders().get(StreamHeaders.TYPE), label.name());
+			if (format.flat()) {
+				// It described a body, and there is none now
+				headers.remove(MessageHeaders.CONTENT_TYPE);
+			}
+		}
+		OutgoingHeaders.checkNames(options.headers());
 		headers.putAll(options.headers());
 		List<byte[]> fields = new ArrayList<>();
-		if (format.flat()) {
+		byte[] body = format.flat() ? null : body(payload, headers, format);
+		byte[] headerTypes = HeaderTypes.describe(headers);
+		if (body == null) {
 			addProperties(fields, payload);
 		}
+		else if (format.writesCloudEvents()) {
+			CloudEventWriter event = new CloudEventWriter(headers, OutgoingHeaders::text);
+			event.describe(CloudEventWriter.source(stream, format), label.name(), key, options.idempotencyKey());
+			add(fields, format.bodyField(), event.write(format.cloudEvents(), payload, body));
+		}
 		else {
-			add(fields, format.bodyField(), body(payload, headers, format));
+			add(fields, format.bodyField(), body);
 		}
 		add(fields, format.flat() ? Fields.FLAT_TYPE : format.typeField(), utf8(label.name()));
 		label.addDetails(fields);
@@ -126,11 +141,14 @@ public final class EntryEncoder {
 			add(fields, Fields.KEY, utf8(key));
 		}
 		Object contentType = headers.remove(MessageHeaders.CONTENT_TYPE);
-		if (contentType != null && !format.flat() && !isJson(contentType)) {
+		if (contentType != null && !isJson(contentType)) {
 			add(fields, Fields.CONTENT_TYPE, utf8(contentType.toString()));
 		}
 		headers.forEach((name, value) -> add(fields, OutgoingHeaders.fieldName(name, format),
 				OutgoingHeaders.value(name, value)));
+		if (headerTypes != null) {
+			add(fields, Fields.HEADER_TYPES, headerTypes);
+		}
 		if (fields.size() > 2 * MAX_FIELDS) {
 			throw new MessageConversionException(
 					"The entry has " + fields.size() / 2 + " fields, and the limit is " + MAX_FIELDS);
@@ -144,15 +162,19 @@ public final class EntryEncoder {
 		if (raw != null) {
 			return raw;
 		}
-		Message<?> converted = this.converter.toMessage(payload, new MessageHeaders(headers));
-		byte[] body = (converted != null) ? raw(converted.getPayload()) : null;
-		if (converted == null || body == null) {
-			Object contentType = headers.get(MessageHeaders.CONTENT_TYPE);
-			throw new MessageConversionException("No MessageConverter turns a " + payload.getClass().getName()
-					+ " into bytes" + ((contentType != null) ? " of content type " + contentType : ""));
+		MessageHeaders given = new MessageHeaders(headers);
+		for (MessageConverter converter : this.converters) {
+			Message<?> converted = converter.toMessage(payload, given);
+			// One that hands the object back is meant for channels within the process
+			byte[] body = (converted != null) ? raw(converted.getPayload()) : null;
+			if (converted != null && body != null) {
+				OutgoingHeaders.of(converted.getHeaders(), format).forEach(headers::putIfAbsent);
+				return body;
+			}
 		}
-		OutgoingHeaders.of(converted.getHeaders(), format).forEach(headers::putIfAbsent);
-		return body;
+		Object contentType = headers.get(MessageHeaders.CONTENT_TYPE);
+		throw new MessageConversionException("No MessageConverter turns a " + payload.getClass().getName()
+				+ " into bytes" + ((contentType != null) ? " of content type " + contentType : ""));
 	}
 
 	private void addProperties(List<byte[]> fields, Object payload) {
@@ -187,7 +209,7 @@ public final class EntryEncoder {
 
 	private static boolean isJson(Object contentType) {
 		try {
-			return MimeType.valueOf(contentType.toString()).equalsTypeAndSubtype(MimeTypeUtils.APPLICATION_JSON);
+			return MimeType.valueOf(contentType.toString()).equals(MimeTypeUtils.APPLICATION_JSON);
 		}
 		catch (InvalidMimeTypeException ex) {
 			throw new MessageConversionException("The header 'contentType' is no MIME type: " + ex.getMessage(), ex);

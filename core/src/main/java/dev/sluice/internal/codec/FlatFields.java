@@ -1,5 +1,6 @@
 package dev.sluice.internal.codec;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -7,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 
+import dev.sluice.internal.codec.foreign.JdkSerialized;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -39,15 +41,19 @@ final class FlatFields {
 		this.shape = shape;
 	}
 
-	ObjectNode toTree(Map<String, byte[]> fields) {
+	/**
+	 * Returns the tree.
+	 * @param base64 whether bytes are written as JSON writes them
+	 */
+	ObjectNode toTree(Map<String, byte[]> fields, boolean base64) {
 		ObjectNode root = this.mapper.createObjectNode();
-		fields.forEach((field, value) -> put(root, field, value));
+		fields.forEach((field, value) -> put(root, field, value, base64));
 		root.properties()
 			.forEach((child) -> child.setValue(withArrays(child.getValue(), this.shape.child(child.getKey()))));
 		return root;
 	}
 
-	private void put(ObjectNode root, String field, byte[] value) {
+	private void put(ObjectNode root, String field, byte[] value, boolean base64) {
 		List<String> path = path(field);
 		if (!this.shape.names().isEmpty() && CLASS_HINTS.contains(path.get(path.size() - 1))) {
 			return;
@@ -62,7 +68,9 @@ final class FlatFields {
 			}
 			shape = shape.child(name);
 			if (i == path.size() - 1) {
-				parent.set(name, leaf(field, value, shape));
+				parent.set(name, (base64 && shape.is(byte[].class))
+						? this.mapper.getNodeFactory().stringNode(new String(value, StandardCharsets.UTF_8))
+						: leaf(field, value, shape));
 			}
 			else {
 				parent = (parent.get(name) instanceof ObjectNode known) ? known : parent.putObject(name);
@@ -93,7 +101,7 @@ final class FlatFields {
 	private JsonNode leaf(String field, byte[] value, PayloadShape shape) {
 		if (shape.is(byte[].class) || !(EntryFormat.textOrBytes(value) instanceof String text)) {
 			if (!shape.is(byte[].class) && !shape.is(Object.class)) {
-				throw unreadable(field, "is not text in UTF-8");
+				throw unreadable(field, JdkSerialized.is(value) ? JdkSerialized.FAULT : "is not text in UTF-8");
 			}
 			return this.mapper.getNodeFactory().binaryNode(value.clone());
 		}

@@ -28,11 +28,14 @@ public final class IncomingHeaders {
 			Map.entry(Fields.STACK_TRACE, String::valueOf), Map.entry(Fields.EVENT_VERSION, Long::valueOf),
 			Map.entry(Fields.EVENT_TIME, IncomingHeaders::instant));
 
+	private static final byte[] HEADER_TYPES = Fields.HEADER_TYPES.getBytes(StandardCharsets.UTF_8);
+
 	private IncomingHeaders() {
 	}
 
 	/** Returns the entry's headers, in a map that the caller may add to. */
-	public static Map<String, Object> of(Entry entry, EntryFormat format) {
+	public static Map<String, Object> of(Entry stored, EntryFormat format) {
+		Entry entry = format.openIfPossible(stored);
 		Map<String, Object> headers = new HashMap<>();
 		boolean flat = format.body(entry) == null;
 		for (int i = 0; i < entry.fieldCount(); i++) {
@@ -46,6 +49,15 @@ public final class IncomingHeaders {
 				headers.put(header, EntryFormat.textOrBytes(entry.value(i)));
 			}
 		}
+		byte[] types = entry.get(HEADER_TYPES);
+		if (types != null) {
+			HeaderTypes.restore(headers, types);
+		}
+		OutgoingHeaders.FOREIGN.forEach((header, springs) -> {
+			if (headers.containsKey(springs)) {
+				headers.put(header, headers.remove(springs));
+			}
+		});
 		// Spring would take this for a map
 		headers.remove(NativeMessageHeaderAccessor.NATIVE_HEADERS);
 		headers.putIfAbsent(MessageHeaders.CONTENT_TYPE, MimeTypeUtils.APPLICATION_JSON_VALUE);

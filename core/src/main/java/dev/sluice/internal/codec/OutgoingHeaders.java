@@ -1,24 +1,24 @@
 package dev.sluice.internal.codec;
 
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Date;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-import dev.sluice.EntryId;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
 
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.converter.MessageConversionException;
-import org.springframework.util.ClassUtils;
+import org.springframework.messaging.support.NativeMessageHeaderAccessor;
 
 /** Decides which headers are written, and as what text. */
 final class OutgoingHeaders {
+
+	/** By the header under which each is received, the names that Spring has taken. */
+	static final Map<String, String> FOREIGN = Map.of(StreamHeaders.FOREIGN_ID, MessageHeaders.ID,
+			StreamHeaders.FOREIGN_TIMESTAMP, MessageHeaders.TIMESTAMP);
 
 	/** These have a meaning only inside one process, or a field of their own. */
 	private static final Set<String> NOT_WRITTEN = Set.of(MessageHeaders.ID, MessageHeaders.TIMESTAMP,
@@ -38,14 +38,33 @@ final class OutgoingHeaders {
 		boolean received = headers.containsKey(StreamHeaders.ENTRY_ID);
 		Map<String, Object> written = new TreeMap<>();
 		headers.forEach((name, value) -> {
-			if (value != null && !NOT_WRITTEN.contains(name) && !(received && isReserved(name, format))) {
+			boolean delivery = received && (name.equals(format.typeField()) ? !format.flat()
+					: name.startsWith(Fields.PREFIX) && !FOREIGN.containsKey(name));
+			if (value != null && !NOT_WRITTEN.contains(name) && !delivery) {
 				written.put(name, value);
 			}
 		});
 		return written;
 	}
 
+	/** Refuses the headers of a send's options that Spring's own would replace. */
+	static void checkNames(Map<String, String> headers) {
+		for (String name : FOREIGN.values()) {
+			if (headers.containsKey(name)) {
+				throw replaced(name);
+			}
+		}
+	}
+
 	static String fieldName(String header, StreamSettings.Format format) {
+		String foreign = FOREIGN.get(header);
+		if (foreign != null) {
+			return (format.flat() || isReserved(foreign, format)) ? header : foreign;
+		}
+		if (header.equals(NativeMessageHeaderAccessor.NATIVE_HEADERS)) {
+			throw replaced(header);
+		}
+		checkText(header, header);
 		if (isReserved(header, format)) {
 			throw new MessageConversionException("The header '" + header + "' would clash with a field of Sluice's own"
 					+ (format.flat() ? "" : " ('" + format.bodyField() + "', '" + format.typeField() + "')")
@@ -59,19 +78,26 @@ final class OutgoingHeaders {
 		return (value instanceof byte[] bytes) ? bytes.clone() : text(header, value).getBytes(StandardCharsets.UTF_8);
 	}
 
-	@SuppressWarnings("JavaUtilDate") // toInstant() throws for a java.sql.Date
 	static String text(String header, Object value) {
-		if (value instanceof Enum<?> constant) {
-			return constant.name();
+		String text = HeaderTypes.text(value);
+		if (text == null) {
+			throw new MessageConversionException("The header '" + header + "' is a " + value.getClass().getName()
+					+ ", which has no agreed form as text. Convert it to a String, or move it into the payload");
 		}
-		if (value instanceof Date date) {
-			return Instant.ofEpochMilli(date.getTime()).toString();
+		checkText(header, text);
+		return text;
+	}
+
+	private static void checkText(String header, String text) {
+		if (text.codePoints().anyMatch((point) -> Character.getType(point) == Character.SURROGATE)) {
+			throw new MessageConversionException("The header " + ConversionErrors.quote(header)
+					+ " has half of a surrogate pair, which UTF-8 cannot hold. Send it as byte[]");
 		}
-		if (ClassUtils.isSimpleValueType(value.getClass()) || value instanceof Duration || value instanceof EntryId) {
-			return value.toString();
-		}
-		throw new MessageConversionException("The header '" + header + "' is a " + value.getClass().getName()
-				+ ", which has no agreed form as text. Convert it to a String, or move it into the payload");
+	}
+
+	private static MessageConversionException replaced(String header) {
+		return new MessageConversionException("The header '" + header
+				+ "' would be replaced by Spring's own of that name when the entry is received. Rename it");
 	}
 
 	private static boolean isReserved(String header, StreamSettings.Format format) {

@@ -9,16 +9,25 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import com.fasterxml.jackson.annotation.JsonView;
+import dev.sluice.internal.codec.foreign.CloudEventReader;
+import dev.sluice.internal.codec.foreign.JdkSerialized;
+import dev.sluice.internal.codec.foreign.JsonValues;
+import dev.sluice.internal.codec.foreign.OpenedFields;
+import dev.sluice.internal.codec.json.VerbatimJson;
 import dev.sluice.internal.spi.Entry;
+import dev.sluice.internal.spi.Fields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -40,6 +49,12 @@ import org.springframework.util.MimeTypeUtils;
  */
 public final class PayloadReader {
 
+	private static final byte[] ENVELOPE = OpenedFields.ENVELOPE.getBytes(StandardCharsets.UTF_8);
+
+	private static final byte[] QUOTED = OpenedFields.QUOTED.getBytes(StandardCharsets.UTF_8);
+
+	private static final byte[] JSON_VALUES = OpenedFields.JSON_VALUES.getBytes(StandardCharsets.UTF_8);
+
 	private final JsonMapper mapper;
 
 	private final JavaType type;
@@ -50,7 +65,12 @@ public final class PayloadReader {
 
 	private final ObjectReader json;
 
+	private final boolean respells;
+
 	private final PayloadShape shape;
+
+	/** Whether the type, or its elements, could be objects of nulls. */
+	private final boolean checksNames;
 
 	private final FlatFields flatFields;
 
@@ -69,8 +89,13 @@ public final class PayloadReader {
 		this.parameter = parameter;
 		JsonView view = (parameter != null) ? parameter.getParameterAnnotation(JsonView.class) : null;
 		ObjectReader reader = mapper.readerFor(this.type).withHandler(new Spellings(mapper));
+		// Whoever refuses unknown names wants a misspelt one refused too
+		this.respells = !reader.isEnabled(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+		reader = this.respells ? reader.withHandler(new PropertyNames()) : reader;
 		this.json = (view != null && view.value().length > 0) ? reader.withView(view.value()[0]) : reader;
-		this.shape = new PayloadShape(mapper, this.type);
+		this.shape = new PayloadShape(mapper, this.type.isReferenceType() ? this.type.getReferencedType() : this.type);
+		this.checksNames = !this.json.isEnabled(DeserializationFeature.UNWRAP_ROOT_VALUE)
+				&& (this.shape.isContainer() ? this.shape.child("") : this.shape).isClosed();
 		this.flatFields = new FlatFields(mapper, this.shape);
 		this.knownOpenings = this.shape.names()
 			.stream()
@@ -84,43 +109,89 @@ public final class PayloadReader {
 	}
 
 	/**
-	 * Reads an entry's payload.
+	 * Reads the payload of an entry that is {@linkplain EntryFormat#open opened}.
 	 * @param headers called only if the application has converters
 	 * @throws MessageConversionException naming the field, and quoting no value
 	 */
 	public Object read(Entry entry, EntryFormat format, Supplier<Map<String, Object>> headers) {
 		byte[] body = format.body(entry);
 		try {
-			return (body != null) ? readBody(body, format, headers) : readFlat(entry, format, headers);
+			return (body != null) ? readBody(entry, body, format, headers) : readFlat(entry, format, headers);
 		}
 		catch (JacksonException ex) {
 			throw unreadable(body, format, ConversionErrors.describe(ex));
 		}
 	}
 
-	private Object readBody(byte[] body, EntryFormat format, Supplier<Map<String, Object>> headers) {
-		if (this.shape.is(byte[].class) || this.shape.is(Object.class)) {
+	private Object readBody(Entry entry, byte[] data, EntryFormat format, Supplier<Map<String, Object>> headers) {
+		byte[] envelope = entry.get(ENVELOPE);
+		byte[] body = (envelope != null && envelope.length > 0 && takesEnvelope(entry, data)) ? envelope : data;
+		if (is(byte[].class) || is(Object.class)) {
 			// A method may change its array, and a dead letter must have the original
 			return body.clone();
 		}
-		if (this.shape.is(String.class)) {
-			if (EntryFormat.textOrBytes(body) instanceof String text) {
-				return text;
-			}
-			throw unreadable(body, format, "it is not text in UTF-8. Take it as byte[]");
+		if (is(String.class)) {
+			return readText(entry, body, format);
 		}
 		Object converted = (this.converters != null) ? convert(this.converters, body.clone(), headers.get()) : null;
 		if (converted != null) {
 			return converted;
 		}
-		Object payload = this.json.readValue(body);
+		if (JdkSerialized.is(body)) {
+			throw unreadable(body, format, "it " + JdkSerialized.FAULT);
+		}
+		if (body.length == 0) {
+			throw unreadable(body, format, "it is empty. To take it as null, add @Payload(required = false)");
+		}
+		// A JSON string is either the value, or holds the JSON of an object
+		byte[] quoted = (body[0] != '{' && body[0] != '[') ? entry.get(QUOTED) : null;
+		return readJson((quoted != null) ? quoted : body, format);
+	}
+
+	/** What was sent as text or as a map arrives whole, whatever it looks like. */
+	private boolean takesEnvelope(Entry event, byte[] data) {
+		boolean modelsEnvelope = hasProperty(CloudEventReader.VERSION) && !CloudEventReader.mayBeEnvelope(data);
+		return modelsEnvelope || (isUntyped() && event.text(OpenedFields.UNDECLARED) != null);
+	}
+
+	private String readText(Entry entry, byte[] body, EntryFormat format) {
+		if (!(EntryFormat.textOrBytes(body) instanceof String text)) {
+			throw unreadable(body, format,
+					JdkSerialized.is(body) ? "it " + JdkSerialized.FAULT : "it is not text in UTF-8. Take it as byte[]");
+		}
+		if (JsonValues.isQuoted(body) && entry.get(ENVELOPE) == null && !EntryFormat.isDeadLetter(entry)
+				&& format.mayHaveJsonValues(entry)) {
+			throw unreadable(body, format, "it " + JsonValues.DOUBT);
+		}
+		return text;
+	}
+
+	private Object readJson(byte[] json, EntryFormat format) {
+		byte[] body = json;
+		Object payload;
+		try {
+			payload = this.json.readValue(body);
+		}
+		catch (DatabindException ex) {
+			// A constructor may have failed for want of a property before its name was seen
+			JsonNode tree = this.respells ? VerbatimJson.read(body) : null;
+			if (tree == null || !tree.isContainer()) {
+				throw ex;
+			}
+			ObjectReader second = PropertyNames.respell(tree, this.shape, this.json);
+			body = VerbatimJson.write(tree);
+			payload = second.readValue(body);
+		}
 		if (payload == null) {
 			throw unreadable(body, format, "it is null");
 		}
-		if (this.shape.isClosed() && !opensWithKnownName(body)) {
-			List<String> names = namesIfNoneBinds(body);
-			if (names != null) {
-				throw unreadable(body, format, noMatch(names));
+		if (this.checksNames && !opensWithKnownName(body)) {
+			try (JsonParser parser = this.json.createParser(body)) {
+				parser.nextToken();
+				String fault = firstWithoutMatch(parser, this.shape);
+				if (fault != null) {
+					throw unreadable(body, format, fault);
+				}
 			}
 		}
 		return payload;
@@ -128,20 +199,21 @@ public final class PayloadReader {
 
 	private Object readFlat(Entry entry, EntryFormat format, Supplier<Map<String, Object>> headers) {
 		Map<String, byte[]> data = EntryFormat.data(entry);
-		if (this.shape.is(Object.class)) {
+		if (is(Object.class)) {
 			Map<String, Object> fields = new LinkedHashMap<>();
 			data.forEach((name, value) -> fields.put(name, EntryFormat.textOrBytes(value)));
 			return fields;
 		}
-		if (this.shape.is(byte[].class)) {
+		if (is(byte[].class)) {
 			throw unreadable(null, format, "its fields are " + ConversionErrors.quote(data.keySet()) + advice(format));
 		}
-		ObjectNode tree = this.flatFields.toTree(data);
-		if (this.shape.is(String.class)) {
+		checkSerializers(entry, data, format);
+		ObjectNode tree = this.flatFields.toTree(data, entry.get(JSON_VALUES) != null);
+		if (is(String.class)) {
 			return this.mapper.writeValueAsString(tree);
 		}
 		if (this.shape.isClosed() && tree.propertyNames().stream().noneMatch(this.shape::binds)) {
-			throw unreadable(null, format, noMatch(data.keySet()) + advice(format));
+			throw unreadable(null, format, noMatch(data.keySet(), this.shape) + advice(format));
 		}
 		Object payload = null;
 		if (this.converters != null) {
@@ -149,11 +221,51 @@ public final class PayloadReader {
 			asJson.put(MessageHeaders.CONTENT_TYPE, MimeTypeUtils.APPLICATION_JSON_VALUE);
 			payload = convert(this.converters, this.mapper.writeValueAsBytes(tree), asJson);
 		}
-		payload = (payload != null) ? payload : this.json.readValue(tree);
+		payload = (payload != null) ? payload : readTree(tree);
 		if (payload == null) {
 			throw unreadable(null, format, "it was read as null");
 		}
 		return payload;
+	}
+
+	private @Nullable Object readTree(ObjectNode tree) {
+		try {
+			return this.json.readValue(tree);
+		}
+		catch (DatabindException ex) {
+			if (!this.respells) {
+				throw ex;
+			}
+			return PropertyNames.respell(tree, this.shape, this.json).readValue(tree);
+		}
+	}
+
+	/** Refuses a value that a {@code RedisTemplate} has, or may have, serialized. */
+	private void checkSerializers(Entry entry, Map<String, byte[]> data, EntryFormat format) {
+		String jdk = isUntyped() ? first(data, JdkSerialized::is) : null;
+		String quoted = is(String.class) ? null : first(data, JsonValues::isQuoted);
+		if ((jdk == null && quoted == null) || entry.text(Fields.FLAT_TYPE) != null
+				|| (isUntyped() && EntryFormat.isDeadLetter(entry))) {
+			return;
+		}
+		if (jdk != null && !this.shape.child(jdk).is(byte[].class)) {
+			throw unreadable(null, format, ConversionErrors.quote(jdk) + " " + JdkSerialized.FAULT);
+		}
+		if (quoted != null && format.mayHaveJsonValues(entry)) {
+			throw unreadable(null, format, ConversionErrors.quote(quoted) + " " + JsonValues.DOUBT);
+		}
+	}
+
+	private static @Nullable String first(Map<String, byte[]> data, Predicate<byte[]> test) {
+		return data.keySet().stream().filter((name) -> test.test(data.get(name))).findFirst().orElse(null);
+	}
+
+	private boolean is(Class<?> candidate) {
+		return this.type.hasRawClass(candidate);
+	}
+
+	private boolean isUntyped() {
+		return TypeNames.isUntyped(this.type.getRawClass());
 	}
 
 	private @Nullable Object convert(CompositeMessageConverter converters, byte[] body, Map<String, Object> headers) {
@@ -165,7 +277,11 @@ public final class PayloadReader {
 			throw new MessageConversionException("The entry's content type is no MIME type");
 		}
 		catch (MessageConversionException ex) {
-			throw (ex.getCause() instanceof JacksonException quotingValues) ? quotingValues : ex;
+			if (ex.getCause() instanceof JacksonException quotingValues) {
+				throw quotingValues;
+			}
+			// With the message in it, the exception would print the headers' values
+			throw (ex.getFailedMessage() != null) ? new MessageConversionException(ex.getMessage(), ex.getCause()) : ex;
 		}
 	}
 
@@ -178,31 +294,31 @@ public final class PayloadReader {
 		return false;
 	}
 
-	/** Returns the names of a JSON object in which none binds, or else {@code null}. */
-	private @Nullable List<String> namesIfNoneBinds(byte[] body) {
-		if (this.json.isEnabled(DeserializationFeature.UNWRAP_ROOT_VALUE)) {
+	/** Looks at the current value, or at its elements, for an object in which no name binds. */
+	private static @Nullable String firstWithoutMatch(JsonParser parser, PayloadShape shape) {
+		if (shape.isContainer() && parser.currentToken().isStructStart()) {
+			String fault = null;
+			while (fault == null && !parser.nextValue().isStructEnd()) {
+				fault = firstWithoutMatch(parser, shape.child(""));
+			}
+			return fault;
+		}
+		if (!parser.hasToken(JsonToken.START_OBJECT)) {
+			parser.skipChildren();
 			return null;
 		}
-		try (JsonParser parser = this.json.createParser(body)) {
-			if (parser.nextToken() != JsonToken.START_OBJECT) {
-				return null;
-			}
-			List<String> names = new ArrayList<>();
-			for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-				if (this.shape.binds(name)) {
-					return null;
-				}
-				names.add(name);
-				parser.nextToken();
-				parser.skipChildren();
-			}
-			return names;
+		List<String> names = new ArrayList<>();
+		for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+			names.add(name);
+			parser.nextToken();
+			parser.skipChildren();
 		}
+		return names.stream().anyMatch(shape::binds) ? null : noMatch(names, shape);
 	}
 
-	private String noMatch(Collection<String> names) {
+	private static String noMatch(Collection<String> names, PayloadShape shape) {
 		return "none of " + ConversionErrors.quote(names) + " is one of the properties "
-				+ ConversionErrors.quote(this.shape.names());
+				+ ConversionErrors.quote(shape.names());
 	}
 
 	private static String advice(EntryFormat format) {

@@ -1,6 +1,7 @@
 package dev.sluice.internal.codec;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,9 @@ final class PayloadShape {
 	// Filled on demand, since a type may contain itself
 	private final ConcurrentMap<JavaType, PayloadShape> children = new ConcurrentHashMap<>();
 
+	/** Without those that two properties share. */
+	private final Map<String, String> foldedNames = new HashMap<>();
+
 	private final boolean ignoresCase;
 
 	private final boolean closed;
@@ -54,6 +58,9 @@ final class PayloadShape {
 			bean.properties().forEachRemaining((property) -> add(property, context));
 			bean.creatorProperties().forEachRemaining((property) -> add(property, context));
 		}
+		this.properties.keySet()
+			.forEach((name) -> this.foldedNames.merge(PropertyNames.fold(name), name, (one, other) -> ""));
+		this.foldedNames.values().removeIf(String::isEmpty);
 		this.ignoresCase = bean != null && bean.isCaseInsensitive();
 		this.closed = !this.properties.isEmpty() && context.findTypeDeserializer(type) == null
 				&& !takesOtherNames(context.introspectBeanDescription(type));
@@ -70,6 +77,11 @@ final class PayloadShape {
 
 	boolean isSequence() {
 		return this.type.isCollectionLikeType() || this.type.isArrayType();
+	}
+
+	/** Returns whether this is a collection, an array or a map. */
+	boolean isContainer() {
+		return this.type.isContainerType();
 	}
 
 	/** Returns whether {@link #names()} are all the names that can bind. */
@@ -90,7 +102,8 @@ final class PayloadShape {
 	 * Returns the property's own spelling of a name, or {@code null} if there is none.
 	 */
 	@Nullable String spelling(String name) {
-		return this.properties.containsKey(name) ? name : this.namesInAnyCase.get(name);
+		String own = this.properties.containsKey(name) ? name : this.namesInAnyCase.get(name);
+		return (own == null && this.closed) ? this.foldedNames.get(PropertyNames.fold(name)) : own;
 	}
 
 	/** Returns the shape of a property, an element or a map's value. */

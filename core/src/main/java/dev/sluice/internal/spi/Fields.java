@@ -22,6 +22,9 @@ public final class Fields {
 	/** Written only where the body is not JSON. */
 	public static final String CONTENT_TYPE = "sluice-content-type";
 
+	/** The types of the headers that are not text, if there are any. */
+	public static final String HEADER_TYPES = "sluice-header-types";
+
 	/** An identity that outlasts resends, written by the outbox and by forwarding. */
 	public static final String MESSAGE_ID = StreamHeaders.MESSAGE_ID;
 

@@ -31,10 +31,41 @@ public record StreamSettings(@Nullable Integer partitions, Format format, long m
 
 	}
 
-	/** Where an entry keeps its body and its type name. */
-	public record Format(String bodyField, String typeField, boolean flat) {
+	/** What a stream has to do with CloudEvents. */
+	public enum CloudEvents {
+
+		/** Reads them, and writes ordinary entries. */
+		READ,
+
+		/** Also writes each entry as one, with the envelope as its body. */
+		STRUCTURED,
+
+		/** Also writes each entry as one, with a field for each attribute. */
+		BINARY,
+
+		/** Takes them for ordinary entries. */
+		IGNORE
+
+	}
+
+	/**
+	 * Where an entry keeps its body and its type name, and in what form.
+	 *
+	 * @param source of the CloudEvents that are written, if one is configured
+	 * @param jsonValues whether other producers write each value as JSON, if that is known
+	 */
+	public record Format(String bodyField, String typeField, boolean flat, CloudEvents cloudEvents,
+			@Nullable String source, @Nullable Boolean jsonValues) {
 
 		public static final Format DEFAULT = new Format("payload", "type", false);
+
+		public Format(String bodyField, String typeField, boolean flat) {
+			this(bodyField, typeField, flat, CloudEvents.READ, null, null);
+		}
+
+		public boolean writesCloudEvents() {
+			return this.cloudEvents == CloudEvents.STRUCTURED || this.cloudEvents == CloudEvents.BINARY;
+		}
 
 	}
 

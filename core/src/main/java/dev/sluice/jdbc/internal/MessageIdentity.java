@@ -1,11 +1,15 @@
 package dev.sluice.jdbc.internal;
 
 import java.util.Date;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 
 import dev.sluice.StreamHeaders;
+import dev.sluice.internal.codec.HeaderConversion;
 import dev.sluice.internal.codec.ReceivedType;
+import dev.sluice.internal.spi.Fields;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.expression.EvaluationContext;
@@ -60,7 +64,10 @@ record MessageIdentity(String group, String deadLettersOf, @Nullable Expression 
 			.withMethodResolvers(PROTOTYPE.getMethodResolvers().toArray(MethodResolver[]::new))
 			.withAssignmentDisabled()
 			.build();
-		context.setVariable("headers", message.getHeaders());
+		// As they are stored, so that an identity does not depend on a header's Java type
+		Map<String, Object> headers = new HashMap<>(message.getHeaders());
+		headers.replaceAll((name, header) -> (name.startsWith(Fields.PREFIX) || header == null) ? header : HeaderConversion.stored(header));
+		context.setVariable("headers", headers);
 		String subject = "The inbox key '" + key.getExpressionString() + "'";
 		Object value;
 		try {

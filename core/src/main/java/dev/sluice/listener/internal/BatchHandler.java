@@ -38,7 +38,7 @@ final class BatchHandler implements DeliveryHandler {
 		for (Delivery delivery : deliveries) {
 			try {
 				TypeRouter.Route route = this.router.route(delivery);
-				Received entry = (route != null) ? this.method.admit(delivery, route.reader()) : null;
+				Received entry = (route != null) ? this.method.admit(delivery, route) : null;
 				if (entry != null) {
 					batch.add(entry);
 				}

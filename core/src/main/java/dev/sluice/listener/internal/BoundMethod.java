@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 
 import dev.sluice.BatchFailedException;
-import dev.sluice.internal.codec.types.TypedReader;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.InvocationAdvice;
 import dev.sluice.internal.spi.Stages;
@@ -28,8 +27,8 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Ad
 	/**
 	 * Returns the entry ready for the interceptors, or {@code null} if it was filtered out.
 	 */
-	@Nullable Received admit(Delivery delivery, TypedReader reader) {
-		Received entry = new Received(delivery, Objects.requireNonNull(this.origins.get(delivery.stream())), reader);
+	@Nullable Received admit(Delivery delivery, TypeRouter.Route route) {
+		Received entry = new Received(delivery, Objects.requireNonNull(this.origins.get(delivery.stream())), route);
 		delivery.attach(entry);
 		return this.admission.accept(entry) ? entry : null;
 	}

@@ -10,15 +10,19 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
+import dev.sluice.internal.codec.HeaderConversion;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.ConversionService;
 import org.springframework.format.support.DefaultFormattingConversionService;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHandlingException;
+import org.springframework.messaging.converter.MessageConversionException;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.support.HeaderMethodArgumentResolver;
 import org.springframework.messaging.handler.annotation.support.HeadersMethodArgumentResolver;
@@ -43,7 +47,7 @@ final class MethodInvoker {
 		this.method = invocable(method);
 		this.sources = signature.arguments()
 			.stream()
-			.map((argument) -> sourceOf(argument, beanFactory))
+			.map((argument) -> sourceOf(argument, signature, beanFactory))
 			.toArray(ArgumentSource[]::new);
 	}
 
@@ -94,21 +98,24 @@ final class MethodInvoker {
 					"Add it to one of them, or use class-based proxies."));
 	}
 
-	private static ArgumentSource sourceOf(Signature.Argument argument, ConfigurableBeanFactory beanFactory) {
+	private static ArgumentSource sourceOf(Signature.Argument argument, Signature signature, ConfigurableBeanFactory beanFactory) {
 		MethodParameter parameter = argument.parameter();
 		return switch (argument.kind()) {
-			case PAYLOAD -> (entries) -> entries.get(0).payload();
+			case PAYLOAD -> (entries) -> signature.argumentFor(entries.get(0).payload());
 			case MESSAGE -> (entries) -> entries.get(0).message();
-			case PAYLOADS -> (entries) -> each(entries, Received::payload);
+			case PAYLOADS -> (entries) -> each(entries, (entry) -> signature.argumentFor(entry.payload()));
 			case MESSAGES -> (entries) -> each(entries, Received::message);
 			case ACKNOWLEDGMENT -> (entries) -> (entries.size() == 1) ? entries.get(0).delivery()
 					: new BatchAcknowledgment(each(entries, Received::delivery));
 			case HEADERS -> header(new HeadersMethodArgumentResolver(), parameter);
-			case HEADER -> header(
-					new HeaderMethodArgumentResolver(Objects.requireNonNullElseGet(beanFactory.getConversionService(),
-							DefaultFormattingConversionService::new), beanFactory),
-					parameter);
+			case HEADER -> header(new HeaderMethodArgumentResolver(conversion(beanFactory), beanFactory), parameter);
 		};
+	}
+
+	private static ConversionService conversion(ConfigurableBeanFactory beanFactory) {
+		return new HeaderConversion(
+				Objects.requireNonNullElseGet(beanFactory.getConversionService(), DefaultFormattingConversionService::new),
+				beanFactory.containsBean(ConfigurableApplicationContext.CONVERSION_SERVICE_BEAN_NAME));
 	}
 
 	private static ArgumentSource header(HandlerMethodArgumentResolver resolver, MethodParameter parameter) {
@@ -123,6 +130,10 @@ final class MethodInvoker {
 				// Spring's own exceptions would be retried, though nothing can change
 				throw new MethodArgumentResolutionException(message, parameter, "The header '" + name + "' is missing");
 			}
+			catch (MessageConversionException ex) {
+				throw new MethodArgumentResolutionException(message, parameter,
+						"The header '" + name + "' " + ex.getMessage());
+			}
 			catch (ConversionException ex) {
 				throw new MethodArgumentResolutionException(message, parameter,
 						"The header '" + name + "' is not a valid " + parameter.getParameterType().getSimpleName());
@@ -130,7 +141,7 @@ final class MethodInvoker {
 		};
 	}
 
-	private static <T> List<T> each(List<Received> entries, Function<Received, T> part) {
+	private static <T extends @Nullable Object> List<T> each(List<Received> entries, Function<Received, T> part) {
 		List<T> parts = new ArrayList<>(entries.size());
 		for (Received entry : entries) {
 			parts.add(part.apply(entry));

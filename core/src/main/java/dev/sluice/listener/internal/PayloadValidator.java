@@ -16,6 +16,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.MethodParameter;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.handler.annotation.support.MethodArgumentNotValidException;
+import org.springframework.util.ObjectUtils;
 import org.springframework.validation.BeanPropertyBindingResult;
 import org.springframework.validation.BindingResult;
 import org.springframework.validation.FieldError;
@@ -73,7 +74,8 @@ final class PayloadValidator {
 	void validate(Received entry) {
 		Collection<?> values = (entry.payload() instanceof Collection<?> elements) ? elements
 				: List.of(entry.payload());
-		for (Object value : values) {
+		for (Object element : values) {
+			Object value = ObjectUtils.unwrapOptional(element);
 			if (value != null) {
 				BindingResult result = new BeanPropertyBindingResult(value, "payload");
 				ValidationUtils.invokeValidator(this.validator, value, result, this.groups);

@@ -1,6 +1,7 @@
 package dev.sluice.listener.internal;
 
 import java.util.Map;
+import java.util.Optional;
 
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EntryFormat;
@@ -26,7 +27,7 @@ final class Received {
 
 	private final Origin origin;
 
-	private final TypedReader reader;
+	private final @Nullable TypedReader reader;
 
 	/** The entry after any upcasters. */
 	private final Entry current;
@@ -40,12 +41,14 @@ final class Received {
 	private boolean inTransaction;
 
 	/** Reads the payload, or throws why it cannot be read. */
-	Received(Delivery delivery, Origin origin, TypedReader reader) {
+	Received(Delivery delivery, Origin origin, TypeRouter.Route route) {
+		TypedReader reader = route.reader();
 		this.delivery = delivery;
 		this.origin = origin;
 		this.reader = reader;
-		this.current = reader.upcast(delivery.entry(), origin.format);
-		this.payload = reader.read(this.current, origin.format, () -> origin.headers(delivery));
+		this.current = (reader != null) ? reader.upcast(route.entry(), origin.format) : route.entry();
+		// A message must have a payload
+		this.payload = (reader != null) ? reader.read(this.current, origin.format, () -> origin.headers(delivery)) : Optional.empty();
 	}
 
 	Delivery delivery() {
@@ -63,7 +66,9 @@ final class Received {
 	Message<?> message() {
 		if (this.message == null) {
 			Map<String, Object> headers = this.origin.headers(this.delivery);
-			this.reader.describe(headers, this.current, this.origin.format, this.payload);
+			if (this.reader != null) {
+				this.reader.describe(headers, this.current, this.origin.format, this.payload);
+			}
 			this.message = new EntryMessage(this.payload, headers);
 		}
 		return this.message;

@@ -4,8 +4,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 
 import dev.sluice.Acknowledgment;
+import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.spi.Entry;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.DefaultParameterNameDiscoverer;
@@ -28,6 +32,11 @@ final class Signature {
 
 	private final @Nullable Argument payload;
 
+	/** Whether the payload's parameter is null for an entry without data. */
+	private final boolean nullable;
+
+	private final boolean optional;
+
 	Signature(ListenerMethod method) {
 		this.method = method;
 		// This merges in the annotations of an interface's parameters
@@ -36,6 +45,14 @@ final class Signature {
 			this.arguments.add(classify(parameter));
 		}
 		this.payload = findPayload();
+		Class<?> type = payloadType().toClass();
+		Payload annotation = (has(Kind.PAYLOAD) || has(Kind.PAYLOADS)) ? Objects.requireNonNull(this.payload).parameter.getParameterAnnotation(Payload.class) : null;
+		this.nullable = annotation != null && !annotation.required() && type != Optional.class;
+		this.optional = this.nullable || type == Optional.class;
+		if (this.nullable && type.isPrimitive()) {
+			throw method.mistake("has @Payload(required = false) on a " + type + ", which cannot be null",
+					"Take its wrapper class.");
+		}
 		if (method.listPayload() && !List.class.isAssignableFrom(payloadType().toClass())) {
 			throw method.mistake("sets listPayload but takes no List", "Remove listPayload, or take a List<T>.");
 		}
@@ -56,6 +73,20 @@ final class Signature {
 
 	boolean batch() {
 		return this.payload != null && this.payload.kind.batch();
+	}
+
+	/** Returns whether an entry has no data, and the method allows that. */
+	boolean takesAsAbsent(Entry entry, EntryFormat format) {
+		if (!this.optional) {
+			return false;
+		}
+		Class<?> type = payloadType().toClass();
+		return format.isEmpty(entry, type == String.class || type == byte[].class || type == Object.class);
+	}
+
+	/** Returns what the payload's parameter gets for the payload of a message. */
+	@Nullable Object argumentFor(Object payload) {
+		return (this.nullable && Optional.empty().equals(payload)) ? null : payload;
 	}
 
 	/** Returns the parameter that decides how entries are read, if any. */

@@ -20,7 +20,7 @@ final class SingleHandler implements DeliveryHandler {
 	public @Nullable CompletionStage<?> handle(List<Delivery> deliveries) throws Exception {
 		Delivery delivery = deliveries.get(0);
 		TypeRouter.Route route = this.router.route(delivery);
-		Received entry = (route != null) ? route.method().admit(delivery, route.reader()) : null;
+		Received entry = (route != null) ? route.method().admit(delivery, route) : null;
 		if (route == null || entry == null) {
 			return null;
 		}

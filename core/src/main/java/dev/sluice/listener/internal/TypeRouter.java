@@ -32,6 +32,8 @@ final class TypeRouter {
 
 	private final TypeTable<Target> table;
 
+	private final @Nullable Target lone;
+
 	private final Map<String, EntryFormat> formats;
 
 	private final OnUnwantedType onUnwanted;
@@ -46,6 +48,7 @@ final class TypeRouter {
 	TypeRouter(List<Target> targets, TypeBinder binder, Map<String, EntryFormat> formats, OnUnwantedType onUnwanted,
 			boolean ofDeadLetters) {
 		this.table = new TypeTable<>(targets, binder);
+		this.lone = (targets.size() == 1) ? targets.get(0) : null;
 		this.formats = formats;
 		this.onUnwanted = onUnwanted;
 		this.ofDeadLetters = ofDeadLetters;
@@ -56,11 +59,16 @@ final class TypeRouter {
 	 */
 	@Nullable Route route(Delivery delivery) {
 		EntryFormat format = Objects.requireNonNull(this.formats.get(delivery.stream()));
-		Entry entry = delivery.entry();
+		Entry entry = format.open(delivery.entry());
 		Match<Target> match = this.table.find(entry, format);
+		Target taker = (match != null) ? match.taker() : this.lone;
+		// An entry without data needs no class, and so no name to choose one by
+		if (taker != null && taker.signature.takesAsAbsent(entry, format) && (match != null || format.type(entry) == null)) {
+			return new Route(taker.bound, entry, null);
+		}
 		if (match != null) {
 			TypedReader reader = match.reader();
-			return new Route(match.taker().bound, this.ofDeadLetters ? forDeadLetter(reader, entry, format) : reader);
+			return new Route(match.taker().bound, entry, this.ofDeadLetters ? forDeadLetter(reader, entry, format) : reader);
 		}
 		// Nobody can have asked to skip an entry of which it is not known what it is
 		boolean named = this.table.nameOf(entry, format) != null;
@@ -84,8 +92,13 @@ final class TypeRouter {
 		}
 	}
 
-	/** Where an entry goes. */
-	record Route(BoundMethod method, TypedReader reader) {
+	/**
+	 * Where an entry goes.
+	 *
+	 * @param entry as it is opened
+	 * @param reader {@code null} if it has no data, and the method allows that
+	 */
+	record Route(BoundMethod method, Entry entry, @Nullable TypedReader reader) {
 	}
 
 	/** A method that entries can go to. */

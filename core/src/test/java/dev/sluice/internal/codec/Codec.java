@@ -42,7 +42,8 @@ final class Codec implements StreamSettings.Source {
 	}
 
 	Object read(Type type, Entry entry) {
-		return new PayloadReader(type, null, this.mapper, List.of()).read(entry, new EntryFormat(this.format),
+		EntryFormat format = new EntryFormat(this.format);
+		return new PayloadReader(type, null, this.mapper, List.of()).read(format.open(entry), format,
 				() -> headers(entry));
 	}
 
