@@ -160,7 +160,7 @@ public final class SluiceAutoConfiguration {
 	}
 
 	@Bean
-	StreamNameCheck sluiceStreamNameCheck(StreamSettings.Source streams, StreamListenerRegistry registry) {
+	StreamNameCheck sluiceStreamNameCheck(StreamSettings.Source streams, ObjectProvider<StreamListenerRegistry> registry) {
 		return new StreamNameCheck(streams, registry);
 	}
 

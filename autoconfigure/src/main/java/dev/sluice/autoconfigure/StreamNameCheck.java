@@ -7,6 +7,7 @@ import dev.sluice.SluiceConfigurationException;
 import dev.sluice.internal.spi.StreamSettings;
 import dev.sluice.listener.StreamListenerRegistry;
 
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.SmartLifecycle;
 
 /**
@@ -20,18 +21,19 @@ final class StreamNameCheck implements SmartLifecycle {
 
 	private final StreamSettings.Source streams;
 
-	private final StreamListenerRegistry registry;
+	/** Not the bean itself, which Spring would then start in this phase. */
+	private final ObjectProvider<StreamListenerRegistry> registry;
 
 	private volatile boolean checked;
 
-	StreamNameCheck(StreamSettings.Source streams, StreamListenerRegistry registry) {
+	StreamNameCheck(StreamSettings.Source streams, ObjectProvider<StreamListenerRegistry> registry) {
 		this.streams = streams;
 		this.registry = registry;
 	}
 
 	@Override
 	public void start() {
-		Set<String> read = this.registry.listeners()
+		Set<String> read = this.registry.getObject().listeners()
 			.stream()
 			.flatMap((listener) -> listener.streams().stream())
 			.collect(Collectors.toSet());

@@ -53,6 +53,10 @@ final class FailurePolicy {
 		return causes(failure).anyMatch((cause) -> types.stream().anyMatch((type) -> type.isInstance(cause)));
 	}
 
+	boolean hasErrorHandler() {
+		return this.errorHandler != null;
+	}
+
 	Outcome afterFailure(Delivery delivery, Throwable failure) {
 		boolean retryable = !isBadInput(failure) && !causedBy(failure, this.settings.retry().notRetryable());
 		FailureOutcome proposed = (retryable && hasAttemptsLeft(delivery))

@@ -330,7 +330,10 @@ final class HeldEntry implements Delivery, Runnable {
 
 	@Override
 	public void attach(Object attachment) {
-		this.attachment = attachment;
+		// Otherwise it would only keep a payload in memory until the entry is settled
+		if (this.context.failures.hasErrorHandler()) {
+			this.attachment = attachment;
+		}
 	}
 
 	@Override

@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import dev.sluice.BatchFailedException;
+import dev.sluice.SendOptions;
 import dev.sluice.StreamListener;
 import dev.sluice.StreamTemplate;
 import dev.sluice.listener.ListenerEndpoint;
@@ -48,6 +49,7 @@ class ListenerDocsTests {
 		StreamTemplate streams = app.bean(StreamTemplate.class);
 		examples.onboard("acme");
 		streams.send("orders", new Order("a", 1));
+		streams.send("requests", new Order("e", 6), SendOptions.defaults().withHeader("region", "eu"));
 		streams.send("orders:acme", new Order("b", 2));
 		streams.send("events", new Paid(3));
 		server.add("events", "type", "order.cancelled", "id", "4");
@@ -60,6 +62,7 @@ class ListenerDocsTests {
 		});
 		assertThat(examples.seen(1)).containsExactly(new Order("d", 5));
 		assertThat(Recorder.deadLetters(server, "imports", "store", 1)).hasSize(1);
+		assertThat(Recorder.entries(server, "quotes:eu", 1)).hasSize(1);
 		assertThat(Recorder.entries(server, "invoices", 1).get(0)).containsEntry("type", "Invoice")
 			.containsEntry("sluice-message-id", documentedMessageId(server));
 	}
@@ -132,6 +135,12 @@ class ListenerDocsTests {
 			ListenerEndpoint endpoint = ListenerEndpoint.of("orders:" + tenant, "billing")
 				.withOptions(ListenerOptions.defaults().withConcurrency(4));
 			this.registry.register(endpoint, Order.class, (message) -> bill(message.getPayload()));
+		}
+
+		@SendTo("quotes:!{source.headers['region']}")
+		@StreamListener(stream = "requests", group = "quoting")
+		Invoice quote(Order order) {
+			return new Invoice(order.customer(), order.qty());
 		}
 
 		@SendTo("invoices")
