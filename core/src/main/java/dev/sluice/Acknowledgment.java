@@ -11,8 +11,8 @@ public interface Acknowledgment {
 
 	/**
 	 * The entry is handled: this group will not see it again. That takes effect once the
-	 * handler has succeeded, and the transaction in which this is called has committed. If
-	 * either fails, so does the attempt.
+	 * handler has succeeded, and the transaction in which this is called has committed.
+	 * If either fails, so does the attempt.
 	 */
 	void ack();
 

@@ -8,9 +8,8 @@ package dev.sluice;
 public interface ListenerErrorHandler {
 
 	/**
-	 * Decides the outcome, on the thread on which the handler failed, but without its MDC or
-	 * other context. If this throws, the
-	 * proposal stands.
+	 * Decides the outcome, on the thread on which the handler failed, but without its MDC
+	 * or other context. If this throws, the proposal stands.
 	 * @return {@link ListenerFailure#proposed()} to change nothing
 	 */
 	FailureOutcome handle(ListenerFailure failure);

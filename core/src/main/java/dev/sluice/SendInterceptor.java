@@ -11,9 +11,9 @@ import org.springframework.messaging.Message;
 public interface SendInterceptor {
 
 	/**
-	 * Called once for each entry, on the sender's thread and before the payload is encoded.
-	 * It is not called again when the entry is released, relayed or resent. If this throws,
-	 * the send fails and nothing is written.
+	 * Called once for each entry, on the sender's thread and before the payload is
+	 * encoded. It is not called again when the entry is released, relayed or resent. If
+	 * this throws, the send fails and nothing is written.
 	 * @param stream the stream's logical name
 	 * @param message has the payload and all headers so far, among them
 	 * {@link StreamHeaders#KEY} and {@link StreamHeaders#TYPE} if the sender has set them

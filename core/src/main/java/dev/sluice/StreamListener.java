@@ -77,12 +77,14 @@ public @interface StreamListener {
 	boolean listPayload() default false;
 
 	/**
-	 * The name of the {@link ListenerErrorHandler} bean for this listener. Other listeners do
-	 * not use that bean unless they name it too, or it is primary.
+	 * The name of the {@link ListenerErrorHandler} bean for this listener. Other
+	 * listeners do not use that bean unless they name it too, or it is primary.
 	 */
 	String errorHandler() default "";
 
-	/** The headers that pass from the entry being handled to whatever the method sends. */
+	/**
+	 * The headers that pass from the entry being handled to whatever the method sends.
+	 */
 	String[] propagateHeaders() default {};
 
 	/** The most entries in a batch. */
@@ -91,7 +93,9 @@ public @interface StreamListener {
 	/** How long the first entry of a batch waits for others. */
 	String batchMaxWait() default "";
 
-	/** The headers, such as a tenant, in which the entries of one batch must not differ. */
+	/**
+	 * The headers, such as a tenant, in which the entries of one batch must not differ.
+	 */
 	String[] batchGroupBy() default {};
 
 	/** How many entries or batches this instance handles at once. */
@@ -104,8 +108,8 @@ public @interface StreamListener {
 	String startFrom() default "";
 
 	/**
-	 * An {@link Ordering}: {@code none} or {@code key}. Where it is not set, each instance
-	 * starts the entries of one key one after another.
+	 * An {@link Ordering}: {@code none} or {@code key}. Where it is not set, each
+	 * instance starts the entries of one key one after another.
 	 */
 	String ordering() default "";
 

@@ -50,10 +50,11 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties(ListenerProperties.DEFAULTS)
 record ListenerProperties(@Nullable Boolean autoStartup, @Nullable Integer concurrency, @Nullable AckMode ackMode,
 		@Nullable String startFrom, @Nullable Ordering ordering, @Nullable String keyField,
-		@Nullable String consumerName, @Nullable OnUnwantedType onUnwantedType, @Nullable String errorHandler, @Nullable List<String> propagateHeaders, @DefaultValue Claim claim,
-		@DefaultValue Retry retry, @DefaultValue Batch batch, @Nullable Integer maxPrefetch,
-		@Nullable DataSize maxPrefetchSize, @Nullable Integer maxUnacknowledged, @Nullable Integer maxBlocked,
-		@Nullable Duration maxProcessingTime, @Nullable Duration shutdownTimeout) {
+		@Nullable String consumerName, @Nullable OnUnwantedType onUnwantedType, @Nullable String errorHandler,
+		@Nullable List<String> propagateHeaders, @DefaultValue Claim claim, @DefaultValue Retry retry,
+		@DefaultValue Batch batch, @Nullable Integer maxPrefetch, @Nullable DataSize maxPrefetchSize,
+		@Nullable Integer maxUnacknowledged, @Nullable Integer maxBlocked, @Nullable Duration maxProcessingTime,
+		@Nullable Duration shutdownTimeout) {
 
 	static final String DEFAULTS = "sluice.listener";
 

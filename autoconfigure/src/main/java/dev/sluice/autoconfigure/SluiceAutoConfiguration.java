@@ -75,7 +75,8 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean(Redis.class)
 	LettuceRedis sluiceRedis(ObjectProvider<RedisConnectionFactory> factories,
-			ObjectProvider<DataRedisConnectionDetails> details, ObjectProvider<DataRedisProperties> properties, Environment environment) {
+			ObjectProvider<DataRedisConnectionDetails> details, ObjectProvider<DataRedisProperties> properties,
+			Environment environment) {
 		return ClientChoice.among(factories, details, properties.getIfAvailable(DataRedisProperties::new), environment);
 	}
 
@@ -100,8 +101,7 @@ public final class SluiceAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	EntryEncoder sluiceEntryEncoder(PayloadConversion conversion,
-			StreamSettings.Source streams) {
+	EntryEncoder sluiceEntryEncoder(PayloadConversion conversion, StreamSettings.Source streams) {
 		return new EntryEncoder(conversion.converters(), conversion.mapper(), streams);
 	}
 
@@ -147,10 +147,9 @@ public final class SluiceAutoConfiguration {
 	@Lazy(false)
 	@ConditionalOnMissingBean(StreamListenerRegistry.class)
 	DefaultStreamListenerRegistry streamListenerRegistry(ListenerEngine engine, StreamSettings.Source streams,
-			ConfigurableEnvironment environment, PayloadConversion conversion,
-			ApplicationContext beans) {
-		return new DefaultStreamListenerRegistry(engine, streams, listenerOptions(environment),
-				conversion.mapper(), conversion.converters(), beans);
+			ConfigurableEnvironment environment, PayloadConversion conversion, ApplicationContext beans) {
+		return new DefaultStreamListenerRegistry(engine, streams, listenerOptions(environment), conversion.mapper(),
+				conversion.converters(), beans);
 	}
 
 	private static ConfiguredOptions listenerOptions(ConfigurableEnvironment environment) {
@@ -160,7 +159,8 @@ public final class SluiceAutoConfiguration {
 	}
 
 	@Bean
-	StreamNameCheck sluiceStreamNameCheck(StreamSettings.Source streams, ObjectProvider<StreamListenerRegistry> registry) {
+	StreamNameCheck sluiceStreamNameCheck(StreamSettings.Source streams,
+			ObjectProvider<StreamListenerRegistry> registry) {
 		return new StreamNameCheck(streams, registry);
 	}
 

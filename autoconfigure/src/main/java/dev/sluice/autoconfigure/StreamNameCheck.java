@@ -33,7 +33,8 @@ final class StreamNameCheck implements SmartLifecycle {
 
 	@Override
 	public void start() {
-		Set<String> read = this.registry.getObject().listeners()
+		Set<String> read = this.registry.getObject()
+			.listeners()
 			.stream()
 			.flatMap((listener) -> listener.streams().stream())
 			.collect(Collectors.toSet());

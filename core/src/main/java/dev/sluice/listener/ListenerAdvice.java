@@ -11,8 +11,8 @@ public interface ListenerAdvice {
 
 	/**
 	 * Makes the call with {@link ListenerCall#proceed()}, or leaves it out with
-	 * {@link ListenerCall#skip()}. The attempt fails if this throws, if it does neither, or
-	 * if it hides the method's exception without skipping.
+	 * {@link ListenerCall#skip()}. The attempt fails if this throws, if it does neither,
+	 * or if it hides the method's exception without skipping.
 	 */
 	void around(ListenerCall call) throws Exception;
 

@@ -12,8 +12,9 @@ import org.springframework.messaging.Message;
 public interface ListenerInterceptor {
 
 	/**
-	 * Called on the method's thread, except for a batch without {@code batch.group-by}: what
-	 * one entry leaves on the thread must not be taken for the others'. If this throws, that entry's attempt fails.
+	 * Called on the method's thread, except for a batch without {@code batch.group-by}:
+	 * what one entry leaves on the thread must not be taken for the others'. If this
+	 * throws, that entry's attempt fails.
 	 * @param message has the payload that the method would get
 	 * @return the message to go on with, whose payload must be of the same type
 	 */

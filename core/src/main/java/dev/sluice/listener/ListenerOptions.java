@@ -58,7 +58,9 @@ public final class ListenerOptions {
 		return with(ListenerOption.START_FROM, startFrom);
 	}
 
-	/** Which order the listener keeps. Unset, an instance starts a key's entries in turn. */
+	/**
+	 * Which order the listener keeps. Unset, an instance starts a key's entries in turn.
+	 */
 	public ListenerOptions withOrdering(@Nullable Ordering ordering) {
 		return with(ListenerOption.ORDERING, ordering);
 	}
@@ -78,12 +80,17 @@ public final class ListenerOptions {
 		return with(ListenerOption.ON_UNWANTED_TYPE, onUnwantedType);
 	}
 
-	/** The name of the {@code ListenerErrorHandler} bean that sees this listener's failures. */
+	/**
+	 * The name of the {@code ListenerErrorHandler} bean that sees this listener's
+	 * failures.
+	 */
 	public ListenerOptions withErrorHandler(@Nullable String beanName) {
 		return with(ListenerOption.ERROR_HANDLER, beanName);
 	}
 
-	/** The headers that pass from the entry being handled to whatever its handler sends. */
+	/**
+	 * The headers that pass from the entry being handled to whatever its handler sends.
+	 */
 	public ListenerOptions withPropagateHeaders(@Nullable List<String> names) {
 		return with(ListenerOption.PROPAGATE_HEADERS, strip(names));
 	}

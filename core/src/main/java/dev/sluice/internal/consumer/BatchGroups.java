@@ -16,7 +16,9 @@ import dev.sluice.internal.spi.ListenerSettings;
 import dev.sluice.internal.spi.StreamSettings;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a batch whose entries differ in a header of {@code batch.group-by}. Immutable. */
+/**
+ * Splits a batch whose entries differ in a header of {@code batch.group-by}. Immutable.
+ */
 final class BatchGroups {
 
 	private final List<String> names;

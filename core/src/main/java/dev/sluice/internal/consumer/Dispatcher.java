@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands waiting entries to workers, oldest first, singly or in batches, within the
- * concurrency limit, and one call of a key at a time where keys take turns. Workers are started when needed, and end when idle. One lock guards
- * all its state but the loop's own buffer.
+ * concurrency limit, and one call of a key at a time where keys take turns. Workers are
+ * started when needed, and end when idle. One lock guards all its state but the loop's
+ * own buffer.
  */
 final class Dispatcher {
 
@@ -119,13 +120,14 @@ final class Dispatcher {
 	 * instance had better take. Called by the loop.
 	 */
 	List<HeldEntry> withdrawStale(long now, long patience) {
-		// An entry that leaves loses its place among those of its key. So it stays as long
+		// An entry that leaves loses its place among those of its key. So it stays as
+		// long
 		// as calls keep ending, or if that place is next to a running call.
 		boolean stuck = idleSlots() == 0 && running().stream().allMatch((call) -> call.runningFor(now) > patience);
 		// The halves of a failed batch stay: elsewhere they would be batched again, and
 		// never isolated
-		return withdraw((entry) -> entry.cohort == null && ((entry.turnKey == null)
-				? now - entry.heldSince > patience : stuck && !this.ready.isKeyInUse(entry)));
+		return withdraw((entry) -> entry.cohort == null && ((entry.turnKey == null) ? now - entry.heldSince > patience
+				: stuck && !this.ready.isKeyInUse(entry)));
 	}
 
 	/** Makes workers look again at whether the listener is paused or stopping. */
@@ -250,7 +252,8 @@ final class Dispatcher {
 	private Invocation nextInvocation() {
 		HeldEntry first = this.ready.remove();
 		List<HeldEntry> entries = (this.batchSize == 1) ? List.of(first) : batchWith(first);
-		Invocation invocation = new Invocation(this.freeSlots[--this.free], entries, this.ready.begin(), mustRunAlone(first));
+		Invocation invocation = new Invocation(this.freeSlots[--this.free], entries, this.ready.begin(),
+				mustRunAlone(first));
 		this.slots[invocation.slot] = invocation;
 		this.exclusive = invocation.alone;
 		return invocation;

@@ -125,7 +125,8 @@ final class FailurePolicy {
 	private FailureOutcome consultErrorHandler(Delivery delivery, Throwable failure, FailureOutcome proposed) {
 		if (this.errorHandler != null) {
 			try {
-				return Objects.requireNonNull(this.errorHandler.decide(delivery, failure, proposed), "The error handler returned null");
+				return Objects.requireNonNull(this.errorHandler.decide(delivery, failure, proposed),
+						"The error handler returned null");
 			}
 			catch (Throwable ex) {
 				this.log.warn(ListenerLog.Topic.DEFECT, "ignores its error handler, which failed", ex);

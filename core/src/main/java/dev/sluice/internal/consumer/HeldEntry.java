@@ -159,7 +159,9 @@ final class HeldEntry implements Delivery, Runnable {
 		}
 	}
 
-	/** Hands the entry back untried, though a handler that did not finish had acked it. */
+	/**
+	 * Hands the entry back untried, though a handler that did not finish had acked it.
+	 */
 	void giveBack() {
 		retractAck();
 		end(Outcome.Plain.GIVE_BACK);
@@ -176,7 +178,9 @@ final class HeldEntry implements Delivery, Runnable {
 		return true;
 	}
 
-	/** Returns whether there is no outcome, or a success that the loop does not have yet. */
+	/**
+	 * Returns whether there is no outcome, or a success that the loop does not have yet.
+	 */
 	private synchronized boolean isOpen() {
 		boolean success = this.outcome == Outcome.Plain.ACK || this.outcome instanceof Outcome.Forward;
 		return this.outcome == null || (success && (!this.ended || this.awaitedCommit != null));

@@ -76,7 +76,8 @@ final class Prefetch {
 		if (ready > stock / 2 + idle) {
 			return 0;
 		}
-		long room = Math.min(stock + idle - ready, this.maxWaiting - ready - this.inLanes - this.dispatcher.behindTheirKey());
+		long room = Math.min(stock + idle - ready,
+				this.maxWaiting - ready - this.inLanes - this.dispatcher.behindTheirKey());
 		room = Math.min(room, Math.min(this.maxHeld - this.held, entriesIn(allowance())));
 		return (int) Math.max(0, room);
 	}

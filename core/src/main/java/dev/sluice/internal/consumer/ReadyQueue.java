@@ -71,7 +71,9 @@ final class ReadyQueue {
 		return null;
 	}
 
-	/** Removes what {@link #peek} has just returned. More of its key may join the call. */
+	/**
+	 * Removes what {@link #peek} has just returned. More of its key may join the call.
+	 */
 	HeldEntry remove() {
 		Turn turn = this.due.peek();
 		if (turn == null) {
@@ -143,7 +145,9 @@ final class ReadyQueue {
 		return withdrawn;
 	}
 
-	/** Returns whether the entry's key is in a call, or has entries that waited for one. */
+	/**
+	 * Returns whether the entry's key is in a call, or has entries that waited for one.
+	 */
 	boolean isKeyInUse(HeldEntry entry) {
 		return turnOf(entry) != null;
 	}

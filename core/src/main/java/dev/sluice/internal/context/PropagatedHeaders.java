@@ -29,8 +29,8 @@ public final class PropagatedHeaders {
 	}
 
 	/**
-	 * Picks the named headers that have one value in all the entries. One that differs, or
-	 * that some lack, belongs to no send in particular and is left out.
+	 * Picks the named headers that have one value in all the entries. One that differs,
+	 * or that some lack, belongs to no send in particular and is left out.
 	 */
 	public static PropagatedHeaders of(List<String> names, List<? extends Map<String, Object>> entries) {
 		Map<String, Object> values = new HashMap<>();
@@ -44,14 +44,18 @@ public final class PropagatedHeaders {
 		return new PropagatedHeaders(values);
 	}
 
-	/** Makes these the thread's own, in place of any others, until the scope is closed. */
+	/**
+	 * Makes these the thread's own, in place of any others, until the scope is closed.
+	 */
 	public ContextSnapshot.Scope open() {
 		PropagatedHeaders previous = CURRENT.get();
 		CURRENT.set(this);
 		return () -> CURRENT.set(previous);
 	}
 
-	/** Returns the payload, as a message if the thread has headers that the send lacks. */
+	/**
+	 * Returns the payload, as a message if the thread has headers that the send lacks.
+	 */
 	public static Object addTo(Object payload, SendOptions options) {
 		PropagatedHeaders current = CURRENT.get();
 		if (current == null || current.values.isEmpty()) {

@@ -72,8 +72,8 @@ public final class ThreadContext {
 	}
 
 	/**
-	 * Gives the current thread these values and no others. Closing the scope gives it back
-	 * what it had, whatever was set meanwhile.
+	 * Gives the current thread these values and no others. Closing the scope gives it
+	 * back what it had, whatever was set meanwhile.
 	 */
 	public ContextSnapshot.Scope open() {
 		List<Runnable> undo = new ArrayList<>();

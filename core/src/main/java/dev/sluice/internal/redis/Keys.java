@@ -17,7 +17,9 @@ public final class Keys {
 	private Keys() {
 	}
 
-	/** Returns whether a name can have helper keys, and is none of them or a partition. */
+	/**
+	 * Returns whether a name can have helper keys, and is none of them or a partition.
+	 */
 	public static boolean canNameStream(String name) {
 		return !name.isEmpty() && (hasTag(name) || name.indexOf('}') < 0) && !name.contains(":sluice:")
 				&& !name.contains(":sluice-");

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt at one entry. The first outcome that any thread reports counts, and no
- * method blocks. Only an ack, or a forward, gives way: to a failure of the handler that is
- * still running, and to a rollback of its own transaction.
+ * method blocks. Only an ack, or a forward, gives way: to a failure of the handler that
+ * is still running, and to a rollback of its own transaction.
  */
 public interface Delivery extends Acknowledgment {
 

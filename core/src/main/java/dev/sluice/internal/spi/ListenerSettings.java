@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  * @param batch {@code null} where entries are handled singly
  */
 public record ListenerSettings(String id, List<String> streams, @Nullable String group, @Nullable String consumerName,
-		@Nullable String deadLettersOf, int concurrency, AckMode ackMode, StreamPosition startFrom, @Nullable Ordering ordering,
-		@Nullable String keyField, Claim claim, Retry retry, @Nullable Batch batch, Limits limits) {
+		@Nullable String deadLettersOf, int concurrency, AckMode ackMode, StreamPosition startFrom,
+		@Nullable Ordering ordering, @Nullable String keyField, Claim claim, Retry retry, @Nullable Batch batch,
+		Limits limits) {
 
 	/** Returns whether entries stay pending on the server until they are settled. */
 	public boolean tracked() {
@@ -36,7 +37,9 @@ public record ListenerSettings(String id, List<String> streams, @Nullable String
 		return this.ordering == Ordering.KEY;
 	}
 
-	/** Returns whether this instance must hold an entry back while one of its key runs. */
+	/**
+	 * Returns whether this instance must hold an entry back while one of its key runs.
+	 */
 	public boolean keysTakeTurns() {
 		return this.ordering == null && this.concurrency > 1;
 	}

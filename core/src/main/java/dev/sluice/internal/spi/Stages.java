@@ -11,15 +11,17 @@ import java.util.concurrent.atomic.AtomicReference;
 
 import org.jspecify.annotations.Nullable;
 
-/** Follows the result of an asynchronous handler without losing the means to cancel it. */
+/**
+ * Follows the result of an asynchronous handler without losing the means to cancel it.
+ */
 public final class Stages {
 
 	private Stages() {
 	}
 
 	/**
-	 * Goes on with more work when a stage has ended. Unlike a dependent stage of the JDK's,
-	 * the result passes a cancellation on to whichever work is under way.
+	 * Goes on with more work when a stage has ended. Unlike a dependent stage of the
+	 * JDK's, the result passes a cancellation on to whichever work is under way.
 	 */
 	public static CompletionStage<?> then(CompletionStage<?> first, Step next) {
 		Chain chain = new Chain(first);
@@ -76,7 +78,9 @@ public final class Stages {
 	@FunctionalInterface
 	public interface Step {
 
-		/** Returns {@code null} if the work is done, or else the stage of what remains. */
+		/**
+		 * Returns {@code null} if the work is done, or else the stage of what remains.
+		 */
 		@Nullable CompletionStage<?> after(@Nullable Object value, @Nullable Throwable failure) throws Exception;
 
 	}

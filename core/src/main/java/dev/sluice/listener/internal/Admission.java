@@ -34,7 +34,10 @@ final class Admission {
 		this.interceptors = interceptors;
 	}
 
-	/** Returns {@code false} for an entry that it has skipped, and throws if it is not valid. */
+	/**
+	 * Returns {@code false} for an entry that it has skipped, and throws if it is not
+	 * valid.
+	 */
 	boolean accept(Received entry) {
 		if (this.filter != null && !this.filter.accept(entry.message())) {
 			entry.delivery().skip();

@@ -28,7 +28,9 @@ record AdviceChain(String listenerId, Method method, List<String> propagated, Li
 		return this.propagated.isEmpty() && this.advice.isEmpty();
 	}
 
-	/** Makes the call inside all of that, and throws unless it succeeded or was skipped. */
+	/**
+	 * Makes the call inside all of that, and throws unless it succeeded or was skipped.
+	 */
 	CallResult run(List<Received> entries, Callable<CallResult> target) throws Exception {
 		try (ContextSnapshot.Scope scope = PropagatedHeaders.of(this.propagated, headersOf(entries)).open()) {
 			return run(entries, target, 0);

@@ -39,10 +39,14 @@ final class BatchInterception {
 		this.admission = admission;
 		this.entries = entries;
 		String name = Thread.currentThread().getName() + "-interceptors";
-		this.apart = grouped ? null : Executors.newSingleThreadExecutor((task) -> new Thread(null, task, name, 0, false));
+		this.apart = grouped ? null
+				: Executors.newSingleThreadExecutor((task) -> new Thread(null, task, name, 0, false));
 	}
 
-	/** Returns the entries that got through, and fails the others. {@link #leave} must follow. */
+	/**
+	 * Returns the entries that got through, and fails the others. {@link #leave} must
+	 * follow.
+	 */
 	List<Received> enter() throws Exception {
 		run(() -> this.entries.forEach(this::enter));
 		List<Received> entered = new ArrayList<>();

@@ -25,7 +25,8 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Ad
 		List<InvocationAdvice> advice, GuardedInvoker invoker, ReturnType returnType, @Nullable Forwarder forwarder) {
 
 	/**
-	 * Returns the entry ready for the interceptors, or {@code null} if it was filtered out.
+	 * Returns the entry ready for the interceptors, or {@code null} if it was filtered
+	 * out.
 	 */
 	@Nullable Received admit(Delivery delivery, TypeRouter.Route route) {
 		Received entry = new Received(delivery, Objects.requireNonNull(this.origins.get(delivery.stream())), route);
@@ -34,8 +35,8 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Ad
 	}
 
 	/**
-	 * Calls the method, and forwards its result. With interceptors it waits for all of that,
-	 * since they must end on the thread where they began.
+	 * Calls the method, and forwards its result. With interceptors it waits for all of
+	 * that, since they must end on the thread where they began.
 	 * @return {@code null} if that is done, or else a stage that completes when it is
 	 */
 	@Nullable CompletionStage<?> call(List<Received> entries) throws Exception {

@@ -43,7 +43,8 @@ final class ErrorHandlers {
 	}
 
 	@Nullable ListenerErrorHandler of(ListenerDefinition listener, EffectiveOptions options) {
-		List<String> all = List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(this.beans, ListenerErrorHandler.class));
+		List<String> all = List
+			.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(this.beans, ListenerErrorHandler.class));
 		String name = options.errorHandler();
 		if (name == null) {
 			return forTheRest(all);
@@ -57,7 +58,9 @@ final class ErrorHandlers {
 	}
 
 	private @Nullable ListenerErrorHandler forTheRest(List<String> all) {
-		List<String> primary = all.stream().filter((name) -> definition(name).anyMatch(BeanDefinition::isPrimary)).toList();
+		List<String> primary = all.stream()
+			.filter((name) -> definition(name).anyMatch(BeanDefinition::isPrimary))
+			.toList();
 		List<String> unnamed = all.stream()
 			.filter((name) -> !this.reserved.contains(name) && definition(name).allMatch(ErrorHandlers::isCandidate))
 			.toList();

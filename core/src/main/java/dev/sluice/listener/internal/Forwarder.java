@@ -74,8 +74,8 @@ final class Forwarder {
 	}
 
 	/**
-	 * Returns what sends the result of an asynchronous method. That completes on anybody's
-	 * thread, so the result is encoded in the context that the call has now.
+	 * Returns what sends the result of an asynchronous method. That completes on
+	 * anybody's thread, so the result is encoded in the context that the call has now.
 	 */
 	Stages.Step forwardLater(Received input) {
 		ThreadContext context = ThreadContext.capture();
@@ -90,7 +90,8 @@ final class Forwarder {
 		};
 	}
 
-	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, OutputStreams.Output target) {
+	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs,
+			OutputStreams.Output target) {
 		StreamLayout known = target.layout;
 		if (known != null) {
 			return send(input, outputs, target, known);
@@ -103,7 +104,8 @@ final class Forwarder {
 		return (stage != null) ? stage : CompletableFuture.completedFuture(null);
 	}
 
-	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, OutputStreams.Output target, StreamLayout layout) {
+	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, OutputStreams.Output target,
+			StreamLayout layout) {
 		StreamSettings.Durability durability = target.settings.durability();
 		boolean plainAppend = !layout.partitioned() && durability.replicas() == 0 && !durability.fsync()
 				&& !target.settings.retention().onSend();

@@ -132,7 +132,8 @@ final class HandlerFactory {
 		formats.forEach((stream, format) -> origins.put(stream, new Received.Origin(settings, format, acknowledges)));
 		AdviceChain chain = new AdviceChain(settings.id(), method.method(), options.propagateHeaders(),
 				all(ListenerAdvice.class));
-		GuardedInvoker invoker = new GuardedInvoker(method, new MethodInvoker(method, signature, this.beans), this.beans);
+		GuardedInvoker invoker = new GuardedInvoker(method, new MethodInvoker(method, signature, this.beans),
+				this.beans);
 		return new BoundMethod(origins, admission, chain, advice, invoker, returnType, forwarder);
 	}
 

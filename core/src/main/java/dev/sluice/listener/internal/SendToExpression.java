@@ -60,7 +60,8 @@ final class SendToExpression {
 		this.method = method;
 		this.text = text;
 		try {
-			Expression parsed = new SpelExpressionParser().parseExpression(text, new TemplateParserContext(PREFIX, "}"));
+			Expression parsed = new SpelExpressionParser().parseExpression(text,
+					new TemplateParserContext(PREFIX, "}"));
 			this.parts = (parsed instanceof CompositeStringExpression composite) ? List.of(composite.getExpressions())
 					: List.of(parsed);
 		}
@@ -111,8 +112,9 @@ final class SendToExpression {
 		String stream = name.toString().strip();
 		if (stream.length() > MAX_NAME_LENGTH || stream.chars().anyMatch(Character::isISOControl)
 				|| !Keys.canNameStream(stream)) {
-			throw refuse("gave " + ConversionErrors.quote(stream) + ", which is empty, is longer than " + MAX_NAME_LENGTH
-					+ " characters, has a control character or a stray '}', or names a key of Sluice's own");
+			throw refuse(
+					"gave " + ConversionErrors.quote(stream) + ", which is empty, is longer than " + MAX_NAME_LENGTH
+							+ " characters, has a control character or a stray '}', or names a key of Sluice's own");
 		}
 		return stream;
 	}

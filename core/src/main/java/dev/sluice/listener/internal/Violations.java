@@ -34,8 +34,9 @@ final class Violations {
 	}
 
 	/**
-	 * Returns the faults that method validation found in the arguments of this very method.
-	 * There are none if the failure is about its result, or about something that it called.
+	 * Returns the faults that method validation found in the arguments of this very
+	 * method. There are none if the failure is about its result, or about something that
+	 * it called.
 	 */
 	static List<String> ofArguments(Throwable failure, ListenerMethod method) {
 		List<String> faults = new ArrayList<>();
@@ -61,7 +62,9 @@ final class Violations {
 		return faults;
 	}
 
-	/** Returns the fault of an error that came from a constraint, or else {@code null}. */
+	/**
+	 * Returns the fault of an error that came from a constraint, or else {@code null}.
+	 */
 	static @Nullable String describe(ObjectError error) {
 		return error.contains(ConstraintViolation.class) ? describe(error.unwrap(ConstraintViolation.class)) : null;
 	}

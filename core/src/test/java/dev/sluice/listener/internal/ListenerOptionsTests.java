@@ -50,8 +50,8 @@ class ListenerOptionsTests {
 				new ListenerSettings.Claim(ClaimPolicy.AUTO, Duration.ofSeconds(5)),
 				new ListenerSettings.Retry(4, Duration.ZERO, 1.5, Duration.ofMinutes(90), 0.2,
 						List.of(IllegalStateException.class), OnExhausted.HOLD_KEY),
-				new ListenerSettings.Batch(7, Duration.ofMillis(20), List.of("tenant")), new ListenerSettings.Limits(2000, 32L << 20,
-						10_000, 100_000, Duration.ofMinutes(2), Duration.ofSeconds(20))));
+				new ListenerSettings.Batch(7, Duration.ofMillis(20), List.of("tenant")), new ListenerSettings.Limits(
+						2000, 32L << 20, 10_000, 100_000, Duration.ofMinutes(2), Duration.ofSeconds(20))));
 	}
 
 	@ParameterizedTest

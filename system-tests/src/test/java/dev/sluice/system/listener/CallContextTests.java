@@ -131,7 +131,8 @@ class CallContextTests {
 
 	@ServerTest
 	void adviceNestsInItsOrderAndCannotLoseAnEntryByAccident(TestServer server) {
-		Stream.of("plain", "fail", "forgotten", "skipped", "late").forEach((payload) -> server.add("advised", "payload", payload));
+		Stream.of("plain", "fail", "forgotten", "skipped", "late")
+			.forEach((payload) -> server.add("advised", "payload", payload));
 		Advised advised = new Advised();
 		ListenerAdvice outer = (call) -> {
 			Object payload = call.messages().get(0).getPayload();
@@ -161,8 +162,8 @@ class CallContextTests {
 					(cause) -> assertThat(cause).contains("after the method"));
 		awaitAcknowledged(server, "advised", "g");
 		assertThat(entries(server, "out", 1)).extracting((entry) -> entry.get("payload")).containsExactly("plain");
-		assertThat(advised.seen(9)).containsExactly("advised-g on plain", "plain", "advised-g on fail", "fail", "hidden",
-				"advised-g on forgotten", "advised-g on skipped", "advised-g on late", "late");
+		assertThat(advised.seen(9)).containsExactly("advised-g on plain", "plain", "advised-g on fail", "fail",
+				"hidden", "advised-g on forgotten", "advised-g on skipped", "advised-g on late", "late");
 	}
 
 	@DatabaseTest

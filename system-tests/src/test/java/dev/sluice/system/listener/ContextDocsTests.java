@@ -30,7 +30,8 @@ class ContextDocsTests {
 	@Test
 	void theJavaOfThePageIsTheCodeOfThisTest() throws IOException {
 		String source = Files.readString(Path.of("src/test/java", getClass().getName().replace('.', '/') + ".java"));
-		Matcher examples = Pattern.compile("(?s)```java(.*?)```").matcher(Files.readString(Path.of("../docs/context.md")));
+		Matcher examples = Pattern.compile("(?s)```java(.*?)```")
+			.matcher(Files.readString(Path.of("../docs/context.md")));
 		assertThat(examples.results()).isNotEmpty()
 			.allSatisfy((example) -> assertThat(source).containsIgnoringWhitespaces(example.group(1)));
 	}

@@ -39,8 +39,10 @@ class FailureAfterAckTests {
 
 	@ServerTest
 	void anAckThatAFailureFollowsIsAFailedAttempt(TestServer server) {
-		Stream.of("thrown", "auto", "future", "mono", "overdue").forEach((stream) -> server.add(stream, "payload", "x"));
-		server.app(new Acking()).properties("sluice.listener.retry.max-attempts=2", "sluice.listener.retry.initial-delay=0s")
+		Stream.of("thrown", "auto", "future", "mono", "overdue")
+			.forEach((stream) -> server.add(stream, "payload", "x"));
+		server.app(new Acking())
+			.properties("sluice.listener.retry.max-attempts=2", "sluice.listener.retry.initial-delay=0s")
 			.start();
 
 		for (String stream : List.of("thrown", "auto", "future", "mono")) {
@@ -211,8 +213,8 @@ class FailureAfterAckTests {
 					rollBack(this.separate, acknowledgment::ack);
 					acknowledgment.ack();
 				}
-				case "after commit" -> TransactionSynchronizationManager
-					.registerSynchronization(new TransactionSynchronization() {
+				case "after commit" ->
+					TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
 						@Override
 						public void afterCommit() {
 							acknowledgment.ack();
@@ -233,8 +235,8 @@ class FailureAfterAckTests {
 				case "mark" -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
 				case "later savepoint" -> rollBack(this.nested, Thread::yield);
 				case "unrelated" -> rollBack(this.separate, Thread::yield);
-				case "commit" -> TransactionSynchronizationManager
-					.registerSynchronization(new TransactionSynchronization() {
+				case "commit" ->
+					TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
 						@Override
 						public void beforeCommit(boolean readOnly) {
 							throw new IllegalStateException("the commit fails");

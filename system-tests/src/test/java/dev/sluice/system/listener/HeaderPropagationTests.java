@@ -53,7 +53,9 @@ class HeaderPropagationTests {
 
 		List<String> kinds = List.of("direct", "async", "all", "scheduled", "staged", "outbox", "forwarded");
 		assertThat(entries(server, "out", kinds.size())).allSatisfy((entry) -> {
-			assertThat(entry).containsEntry("tenant", "a").containsEntry("correlation-id", "1").doesNotContainKey("private");
+			assertThat(entry).containsEntry("tenant", "a")
+				.containsEntry("correlation-id", "1")
+				.doesNotContainKey("private");
 			assertThat(entry.get("thread")).startsWith("sluice-in-g-");
 		});
 		assertThat(intercepted.seen(0)).isEqualTo(kinds.stream().map((kind) -> kind + " a").toList());
@@ -75,15 +77,16 @@ class HeaderPropagationTests {
 			.build();
 		StreamTemplate streams = server.app(first, second).start().bean(StreamTemplate.class);
 
-		streams.send("out", "x", SendOptions.defaults()
-			.withKey("k")
-			.withType("t")
-			.withHeaders(Map.of("secret", "s", "changed", "old", "kept", "1")));
+		streams.send("out", "x",
+				SendOptions.defaults()
+					.withKey("k")
+					.withType("t")
+					.withHeaders(Map.of("secret", "s", "changed", "old", "kept", "1")));
 
 		assertThatExceptionOfType(SendException.class).isThrownBy(() -> streams.send("out", "refused"))
 			.withMessageContaining("not allowed");
-		assertThat(server.entries("out")).containsExactly(Map.of("payload", "x k", "type", "t", "sluice-key", "k2", "changed",
-				"new", "kept", "1", "seen", "out new"));
+		assertThat(server.entries("out")).containsExactly(Map.of("payload", "x k", "type", "t", "sluice-key", "k2",
+				"changed", "new", "kept", "1", "seen", "out new"));
 	}
 
 	@ServerTest
@@ -92,7 +95,8 @@ class HeaderPropagationTests {
 		server.add("plain", "payload", "bare");
 		server.add("plain", "payload", "own", "tenant", "a");
 		server.add("plain", "payload", "fail", "tenant", "b");
-		Stream.of("a", "b").forEach((tenant) -> server.add("batch", "payload", tenant, "tenant", tenant, "correlation-id", "1"));
+		Stream.of("a", "b")
+			.forEach((tenant) -> server.add("batch", "payload", tenant, "tenant", tenant, "correlation-id", "1"));
 		server.add("shared", "payload", "waits");
 		server.add("shared", "payload", "waits", "tenant", "c");
 		server.add("shared", "payload", "completes", "tenant", "d");
@@ -124,7 +128,8 @@ class HeaderPropagationTests {
 	@ServerTest
 	void aHeaderThatDescribesOneMessageCannotBeNamed(TestServer server) {
 		for (String name : List.of("sluice-key", "id", "x-*")) {
-			assertThatException().isThrownBy(server.app().properties("sluice.listener.propagate-headers=" + name)::start)
+			assertThatException()
+				.isThrownBy(server.app().properties("sluice.listener.propagate-headers=" + name)::start)
 				.withStackTraceContaining("propagate-headers");
 		}
 	}

@@ -39,7 +39,9 @@ class KeyTurnTests {
 			.start()
 			.bean(StreamTemplate.class);
 		Random random = new Random(14);
-		List<Step> steps = IntStream.range(0, 600).mapToObj((n) -> new Step("k" + random.nextInt(1 + n % 12), n)).toList();
+		List<Step> steps = IntStream.range(0, 600)
+			.mapToObj((n) -> new Step("k" + random.nextInt(1 + n % 12), n))
+			.toList();
 
 		streams.sendAll("steps", steps, (step) -> SendOptions.defaults().withKey(step.key()));
 

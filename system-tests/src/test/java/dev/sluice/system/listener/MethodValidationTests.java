@@ -37,7 +37,8 @@ class MethodValidationTests {
 	}
 
 	private void run(TestServer server, Logs logs, boolean adapt) {
-		Stream.of("sized", "async", "quoting", "deeper", "result").forEach((stream) -> server.add(stream, "payload", "SECRET"));
+		Stream.of("sized", "async", "quoting", "deeper", "result")
+			.forEach((stream) -> server.add(stream, "payload", "SECRET"));
 		Stream.of("a", "SECRET", "b").forEach((payload) -> server.add("batch", "payload", payload));
 		server.add("header", "payload", "a", "region", "SECRET");
 		server.add("nested", "payload", "{\"prices\":{\"SECRET\":-1}}");

@@ -55,7 +55,8 @@ class SendToExpressionTests {
 		StreamTemplate streams = start(server);
 		server.call("SET", "taken", "x");
 		streams.send("replies", "no header");
-		List<String> names = List.of(" ", "{replies}:sluice:dead:g", "a:sluice-p0", "a}", "a\nb", "x".repeat(1001), "taken");
+		List<String> names = List.of(" ", "{replies}:sluice:dead:g", "a:sluice-p0", "a}", "a\nb", "x".repeat(1001),
+				"taken");
 		names.forEach((name) -> streams.send("replies", "a", SendOptions.defaults().withHeader("reply-to", name)));
 		streams.send("requests", new Parcel("eu"));
 
@@ -63,7 +64,8 @@ class SendToExpressionTests {
 			assertThat(letter).containsEntry("sluice-origin-attempts", "1");
 			assertThat(letter.get("sluice-cause")).contains("@SendTo(\"!{source.headers['reply-to']}\") gave");
 		});
-		assertThat(deadLetters(server, "requests", "g", 1).get(0).get("sluice-cause")).contains("null for request.key()");
+		assertThat(deadLetters(server, "requests", "g", 1).get(0).get("sluice-cause"))
+			.contains("null for request.key()");
 	}
 
 	@ServerTest
