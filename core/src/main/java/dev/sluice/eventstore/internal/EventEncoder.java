@@ -10,6 +10,7 @@ import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EncodedEntry;
 import dev.sluice.internal.codec.EntryEncoder;
+import dev.sluice.internal.codec.ReceivedType;
 import dev.sluice.internal.codec.Revisions;
 import dev.sluice.internal.codec.Supertypes;
 import dev.sluice.internal.context.PropagatedHeaders;
@@ -57,7 +58,9 @@ final class EventEncoder {
 		long bytes = 0;
 		for (Object event : events) {
 			Assert.notNull(event, () -> "Event " + encoded.size() + " of the append is null");
-			EncodedEntry entry = this.encoder.encode(target.category(), PropagatedHeaders.addTo(event, SendOptions.defaults()), SendOptions.defaults());
+			// A fold knows its events by their classes, whatever a listener took them for
+			Object source = (event instanceof Message<?> received) ? ReceivedType.forget(received) : event;
+			EncodedEntry entry = this.encoder.encode(target.category(), PropagatedHeaders.addTo(source, SendOptions.defaults()), SendOptions.defaults());
 			bytes += entry.size();
 			Assert.isTrue(bytes <= MAX_BYTES, "An append takes up to 64 MB, and this one has more");
 			// A received message brings its key along, and an event's key is its aggregate

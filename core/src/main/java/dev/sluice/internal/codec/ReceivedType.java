@@ -12,7 +12,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
+import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
+import org.springframework.messaging.support.MessageBuilder;
 
 /**
  * The header by which a received message remembers its entry's type, so that the message
@@ -64,6 +66,12 @@ public final class ReceivedType {
 	public static String scope(MessageHeaders headers) {
 		Object fallback = (headers.get(HEADER) instanceof ReceivedType received) ? received.name : "";
 		return Objects.requireNonNullElse(headers.get(StreamHeaders.TYPE), fallback).toString();
+	}
+
+	/** Returns a message whose payload goes by its own class again, if it has one. */
+	public static Message<?> forget(Message<?> message) {
+		return (of(message.getHeaders()) == null || TypeNames.isUntyped(message.getPayload().getClass())) ? message
+				: MessageBuilder.fromMessage(message).removeHeader(StreamHeaders.TYPE).build();
 	}
 
 	/** Returns {@code null} if the type is unknown, or the application has changed it. */

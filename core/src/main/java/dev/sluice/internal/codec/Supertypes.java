@@ -78,8 +78,7 @@ public final class Supertypes {
 
 	/** Returns the field for a payload of this class, or {@code null} if it needs none. */
 	static byte @Nullable [] format(Class<?> type) {
-		String name = TypeNames.of(type);
-		if (TypeNames.isShape(name)) {
+		if (TypeNames.isShape(TypeNames.of(type)) && isContainer(type)) {
 			return null;
 		}
 		Map<String, Integer> revisions = new LinkedHashMap<>();
@@ -91,6 +90,10 @@ public final class Supertypes {
 			}
 		}
 		return revisions.isEmpty() ? null : format(revisions);
+	}
+
+	private static boolean isContainer(Class<?> type) {
+		return Map.class.isAssignableFrom(type) || Collection.class.isAssignableFrom(type);
 	}
 
 	private static Set<Class<?>> above(Class<?> type) {

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 import dev.sluice.StreamType;
 import dev.sluice.internal.codec.json.Proxies;
+import dev.sluice.internal.spi.Entry;
 import tools.jackson.databind.JsonNode;
 
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -16,18 +17,18 @@ import org.springframework.util.ClassUtils;
 /** The logical names of payload types, which senders write and listeners choose by. */
 public final class TypeNames {
 
-	/**
-	 * What the template writes for text, bytes, trees and containers. The list is part of
-	 * the stored format, and has no name that an application might give a class.
-	 */
-	private static final Set<String> SHAPES = Set.of("String", "Map", "List", "Set", "Collection", "Optional",
-			"ObjectNode", "ArrayNode", "ArrayDeque", "PriorityQueue", "ConcurrentLinkedQueue", "ConcurrentLinkedDeque",
-			"ArrayBlockingQueue", "LinkedBlockingQueue", "LinkedBlockingDeque", "UnmodifiableCollection",
-			"SynchronizedCollection", "Values", "LinkedValues", "ValuesView", "LinkedMultiValueMap",
-			"LinkedCaseInsensitiveMap", "ManagedList", "PersistentBag", "PersistentList", "PersistentSet",
-			"PersistentMap", "RegularImmutableList", "RegularImmutableSet", "RegularImmutableMap",
-			"SingletonImmutableList", "SingletonImmutableSet", "SingletonImmutableBiMap", "EmptyList", "EmptySet",
-			"EmptyMap", "ListBuilder", "SetBuilder", "MapBuilder");
+	/** What the template writes for text, trees and maps. Part of the stored format. */
+	private static final Set<String> SHAPES = Set.of("String", "Map", "Optional", "ObjectNode", "LinkedMultiValueMap",
+			"LinkedCaseInsensitiveMap", "PersistentMap", "RegularImmutableMap", "SingletonImmutableBiMap", "EmptyMap",
+			"MapBuilder");
+
+	/** What it writes or has written for collections. Likewise. */
+	private static final Set<String> SEQUENCES = Set.of("List", "Set", "Collection", "ArrayNode", "ArrayDeque",
+			"PriorityQueue", "ConcurrentLinkedQueue", "ConcurrentLinkedDeque", "ArrayBlockingQueue",
+			"LinkedBlockingQueue", "LinkedBlockingDeque", "UnmodifiableCollection", "SynchronizedCollection", "Values",
+			"LinkedValues", "ValuesView", "PersistentBag", "PersistentList", "PersistentSet", "RegularImmutableList",
+			"RegularImmutableSet", "SingletonImmutableList", "SingletonImmutableSet", "EmptyList", "EmptySet",
+			"ListBuilder", "SetBuilder");
 
 	private static final ClassValue<List<String>> NAMES = new ClassValue<>() {
 		@Override
@@ -56,7 +57,19 @@ public final class TypeNames {
 
 	/** Returns whether a name says only what shape a payload has, and not what it means. */
 	public static boolean isShape(String name) {
-		return SHAPES.contains(name) || name.endsWith("[]");
+		return SHAPES.contains(name) || SEQUENCES.contains(name) || name.endsWith("[]");
+	}
+
+	/**
+	 * As {@link #isShape(String)}, but an application's own class may be called
+	 * {@code Collection}, and is told from one by being a JSON object.
+	 */
+	public static boolean isShape(String name, Entry entry, EntryFormat format) {
+		if (!SEQUENCES.contains(name)) {
+			return isShape(name);
+		}
+		byte[] body = format.body(entry);
+		return body != null && (body.length == 0 || body[0] != '{');
 	}
 
 	/** Returns whether a class can hold a payload of any type. */

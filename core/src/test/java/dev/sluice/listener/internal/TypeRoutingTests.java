@@ -94,6 +94,11 @@ class TypeRoutingTests {
 	}
 
 	@Test
+	void aClassThatIsCalledLikeACollectionIsNotTakenForOne() {
+		assertThat(deliver("lone", sent(new Collection(7)))).asString().contains("reject", "'Collection'");
+	}
+
+	@Test
 	void aNumberIsTakenInAnyClassButNotUnderAnotherName() {
 		assertThat(deliver("number", sent(7))).isEqualTo(7L);
 		assertThat(deliver("number", sent(7, SendOptions.defaults().withType("refund"), false))).asString()
@@ -150,6 +155,9 @@ class TypeRoutingTests {
 
 	@StreamType(value = "order.shipped", aliases = { "Dispatched", "Sent" })
 	record Shipped(int id) {
+	}
+
+	record Collection(int id) {
 	}
 
 	record Animal(String type, String name) {

@@ -71,7 +71,11 @@ public final class Proxies extends ValueSerializerModifier {
 	public ValueSerializer<?> modifySerializer(SerializationConfig config, BeanDescription.Supplier bean,
 			ValueSerializer<?> serializer) {
 		boolean proxy = userClass(bean.getBeanClass()) != bean.getBeanClass();
-		return (proxy && serializer instanceof BeanSerializerBase) ? new AsTarget() : serializer;
+		// No one class has all the properties of such a one
+		boolean ofSeveral = Proxy.isProxyClass(bean.getBeanClass()) && Stream.of(bean.getBeanClass().getInterfaces())
+			.filter((type) -> !type.getName().matches("(java|org\\.springframework\\.(aop|core|data))\\..*"))
+			.count() > 1;
+		return (proxy && !ofSeveral && serializer instanceof BeanSerializerBase) ? new AsTarget() : serializer;
 	}
 
 	private static @Nullable Class<?> hibernateProxy(Class<?> type) {

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -48,10 +49,15 @@ final class KnownSubtypes<T extends Taker> {
 
 	/** Returns those too that only a look at the class path shows. */
 	static <T extends Taker> KnownSubtypes<T> all(WantedTypes<T> wanted) {
+		Subclasses subclasses = new Subclasses();
+		Set<Class<?>> found = new HashSet<>();
 		return new KnownSubtypes<>(wanted, (parent) -> {
 			Set<Class<?>> subtypes = parent.declaredSubtypes();
-			if (parent.isOpen()) {
-				subtypes.addAll(Subclasses.of(parent.type));
+			// The look that found a class has found its subclasses too
+			if (parent.isOpen() && !found.contains(parent.type)) {
+				List<Class<?>> below = subclasses.of(parent.type);
+				below.stream().filter((type) -> !wanted.byClass.containsKey(type)).forEach(found::add);
+				subtypes.addAll(below);
 			}
 			return subtypes;
 		});

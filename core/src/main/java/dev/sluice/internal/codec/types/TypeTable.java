@@ -103,7 +103,7 @@ public final class TypeTable<T extends Taker> {
 			}
 		}
 		Match<T> match = this.declared.named(name);
-		if (match == null && TypeNames.isShape(name)) {
+		if (match == null && TypeNames.isShape(name, entry, format)) {
 			return unnamed(entry, format);
 		}
 		match = (match != null) ? match : this.all.get().named(name);
@@ -121,7 +121,7 @@ public final class TypeTable<T extends Taker> {
 			if (candidate != null && !candidate.isOnlyFamily()) {
 				return partial(candidate, supertype, name, entry, format);
 			}
-			if (TypeNames.isShape(supertype)) {
+			if ((supertype.equals("Map") || supertype.equals("Collection")) && TypeNames.isShape(supertype, entry, format)) {
 				return unnamed(entry, format);
 			}
 		}
