@@ -19,6 +19,7 @@ import dev.sluice.SluiceConfigurationException;
 import dev.sluice.StreamListener;
 import dev.sluice.StreamPosition;
 import dev.sluice.internal.spi.ListenerOption;
+import dev.sluice.internal.spi.Placeholders;
 import dev.sluice.listener.ListenerEndpoint;
 import dev.sluice.listener.ListenerOptions;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +27,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.config.BeanExpressionResolver;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.annotation.AnnotatedMethod;
 import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.util.Assert;
 import org.springframework.util.ObjectUtils;
 
@@ -50,12 +54,25 @@ final class AnnotationReader {
 
 	ListenerMethod read(StreamListener annotation, Method method) {
 		try {
+			checkHeaders(method);
 			return new ListenerMethod(endpoint(annotation).withOptions(options(annotation)), this.bean, method,
 					texts(annotation.types()), text(annotation.filter()), annotation);
 		}
 		catch (SluiceConfigurationException ex) {
 			throw new SluiceConfigurationException(
 					"@StreamListener on " + ListenerMethod.describe(method) + ": " + ex.getProblem(), ex.getAction());
+		}
+	}
+
+	/** Spring resolves these at each call, and would look for a header of that name. */
+	private void checkHeaders(Method method) {
+		for (MethodParameter parameter : new AnnotatedMethod(method).getMethodParameters()) {
+			Stream.ofNullable(parameter.getParameterAnnotation(Header.class))
+				.flatMap((header) -> Stream.of(header.name(), header.defaultValue()))
+				.filter((written) -> written.contains("${") && !written.contains("#{"))
+				.forEach((written) -> {
+					var unused = evaluate(written);
+				});
 		}
 	}
 
@@ -170,7 +187,12 @@ final class AnnotationReader {
 	}
 
 	private String text(String written) {
-		return evaluate(written).toString().strip();
+		String text = evaluate(written).toString().strip();
+		if (Placeholders.isIn(text)) {
+			throw new SluiceConfigurationException("'" + written + "' gives '" + text + "', with a placeholder.",
+					"Have it replaced where it is written, or write it as ${name}.");
+		}
+		return text;
 	}
 
 	private Object evaluate(String written) {

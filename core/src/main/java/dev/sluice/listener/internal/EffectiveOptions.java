@@ -131,6 +131,9 @@ final class EffectiveOptions {
 			refuseIf(broadcast() && GROUP_OPTIONS.stream().anyMatch(name::startsWith),
 					"sets " + name + ", but a broadcast listener has no group, and so no leases or retries",
 					"Give it a group, or remove the setting.");
+			refuseIf(name.startsWith("retry.") && ListenerOption.ACK_MODE.in(this.values) == AckMode.NONE,
+					"sets " + name + ", but with ack-mode none a failed entry is neither retried nor kept",
+					"Use ack-mode auto, or remove the setting.");
 		}
 		refuseIf(broadcast() && ListenerOption.ACK_MODE.in(this.own) == AckMode.MANUAL,
 				"has ack-mode manual, but a broadcast listener acknowledges nothing",

@@ -43,6 +43,10 @@ final class OutputStreams {
 		this.expression = this.written.contains(SendToExpression.PREFIX)
 				? new SendToExpression(this.written, method, beans) : null;
 		this.outputs = new ConcurrentLruCache<>(MAX_REMEMBERED, (name) -> new Output(name, streams.get(name)));
+		if (this.expression == null) {
+			// A mistake in this stream's settings shows at start-up
+			var unused = this.outputs.get(this.written);
+		}
 		this.layouts = beans.getBean(StreamLayouts.class);
 		this.inspect = new InspectCommands(beans.getBean(Redis.class));
 	}

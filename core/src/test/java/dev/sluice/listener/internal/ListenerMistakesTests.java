@@ -28,6 +28,9 @@ class ListenerMistakesTests {
 			groupAndBroadcast      | both a group and broadcast
 			noStream               | Name at least one stream
 			unresolved             | ${missing}' cannot be resolved
+			unresolvedHeader       | ${tenant.header}' cannot be resolved
+			unexpandedName         | gives '$(POD_NAME)', with a placeholder
+			retryingWithoutAcks    | sets retry.max-attempts, but with ack-mode none
 			negativeConcurrency    | concurrency is '-1', which is not allowed. Set it to a whole number from 1
 			unknownMode            | one of auto, manual, none
 			reservedConsumer       | reserved 'sluice-'
@@ -96,6 +99,18 @@ class ListenerMistakesTests {
 
 		@StreamListener(stream = "${missing}", group = "g")
 		void unresolved(String text) {
+		}
+
+		@StreamListener(stream = "s", group = "g")
+		void unresolvedHeader(String text, @Header("${tenant.header}") String tenant) {
+		}
+
+		@StreamListener(stream = "s", group = "g", consumerName = "$(POD_NAME)")
+		void unexpandedName(String text) {
+		}
+
+		@StreamListener(stream = "s", group = "g", ackMode = "none", maxAttempts = "3")
+		void retryingWithoutAcks(String text) {
 		}
 
 		@StreamListener(stream = "s", group = "g", concurrency = "-1")
