@@ -96,7 +96,7 @@ final class BatchHandler implements DeliveryHandler {
 
 	/**
 	 * Fails the named entries.
-	 * @return the others, if the exception has undone the work on them
+	 * @return those of the others that the method has not reached, or whose work is undone
 	 */
 	private List<Received> failNamed(List<Received> batch, BatchFailedException ex,
 			@Nullable BatchInterception interception) {
@@ -117,8 +117,8 @@ final class BatchHandler implements DeliveryHandler {
 				interception.failed(entry, cause);
 			}
 		}
-		if (!this.method.isUndoneBy(ex, batch)) {
-			return List.of();
+		if (!ex.isRolledBack() && !this.method.isUndoneBy(ex, batch)) {
+			others.removeIf(Received::taken);
 		}
 		others.forEach((entry) -> entry.delivery().retractAck());
 		return others;

@@ -42,9 +42,12 @@ final class MethodInvoker {
 
 	private final ArgumentSource[] sources;
 
+	private final @Nullable BatchRollbacks rollbacks;
+
 	MethodInvoker(ListenerMethod method, Signature signature, ConfigurableBeanFactory beanFactory) {
 		this.bean = method.bean();
 		this.method = invocable(method);
+		this.rollbacks = signature.batch() ? new BatchRollbacks(beanFactory) : null;
 		this.sources = signature.arguments()
 			.stream()
 			.map((argument) -> sourceOf(argument, signature, beanFactory))
@@ -57,6 +60,10 @@ final class MethodInvoker {
 		for (int i = 0; i < arguments.length; i++) {
 			arguments[i] = this.sources[i].get(entries);
 		}
+		return (this.rollbacks != null) ? this.rollbacks.around(entries, () -> call(arguments)) : call(arguments);
+	}
+
+	private @Nullable Object call(@Nullable Object[] arguments) throws Exception {
 		try {
 			return this.method.invoke(this.bean, arguments);
 		}
@@ -103,8 +110,8 @@ final class MethodInvoker {
 		return switch (argument.kind()) {
 			case PAYLOAD -> (entries) -> signature.argumentFor(entries.get(0).payload());
 			case MESSAGE -> (entries) -> entries.get(0).message();
-			case PAYLOADS -> (entries) -> each(entries, (entry) -> signature.argumentFor(entry.payload()));
-			case MESSAGES -> (entries) -> each(entries, Received::message);
+			case PAYLOADS -> (entries) -> new BatchArgument<>(entries, (entry) -> signature.argumentFor(entry.payload()));
+			case MESSAGES -> (entries) -> new BatchArgument<>(entries, Received::message);
 			case ACKNOWLEDGMENT -> (entries) -> (entries.size() == 1) ? entries.get(0).delivery()
 					: new BatchAcknowledgment(each(entries, Received::delivery));
 			case HEADERS -> header(new HeadersMethodArgumentResolver(), parameter);

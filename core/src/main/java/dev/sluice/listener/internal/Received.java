@@ -40,6 +40,8 @@ final class Received {
 
 	private boolean inTransaction;
 
+	private boolean taken;
+
 	/** Reads the payload, or throws why it cannot be read. */
 	Received(Delivery delivery, Origin origin, TypeRouter.Route route) {
 		TypedReader reader = route.reader();
@@ -89,6 +91,15 @@ final class Received {
 	/** Notes that the application's advice has put the call in a transaction. */
 	void markInTransaction() {
 		this.inTransaction = true;
+	}
+
+	/** Notes whether a batch method has taken this from its list, to lasting effect. */
+	void setTaken(boolean taken) {
+		this.taken = taken;
+	}
+
+	boolean taken() {
+		return this.taken;
 	}
 
 	boolean inTransaction() {

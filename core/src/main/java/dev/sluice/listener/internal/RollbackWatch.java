@@ -46,18 +46,22 @@ final class RollbackWatch {
 
 	RollbackWatch(ListenerMethod method, BeanFactory beans) {
 		this.transactionName = ClassUtils.getQualifiedMethodName(method.method(), method.targetClass());
+		listenToAll(beans, LISTENER);
+	}
+
+	static void listenToAll(BeanFactory beans, TransactionExecutionListener listener) {
 		for (TransactionManager manager : beans.getBeanProvider(TransactionManager.class)) {
 			if (manager instanceof ConfigurableTransactionManager configurable) {
-				listenTo(configurable);
+				listenTo(configurable, listener);
 			}
 		}
 	}
 
 	/** Replaces the list, which running transactions may be reading. */
-	private static synchronized void listenTo(ConfigurableTransactionManager manager) {
+	private static synchronized void listenTo(ConfigurableTransactionManager manager, TransactionExecutionListener listener) {
 		List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
-		if (!listeners.contains(LISTENER)) {
-			listeners.add(LISTENER);
+		if (!listeners.contains(listener)) {
+			listeners.add(listener);
 			manager.setTransactionExecutionListeners(listeners);
 		}
 	}
