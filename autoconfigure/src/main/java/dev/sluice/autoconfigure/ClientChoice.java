@@ -25,7 +25,8 @@ final class ClientChoice {
 	}
 
 	static LettuceRedis among(ObjectProvider<RedisConnectionFactory> factories,
-			ObjectProvider<DataRedisConnectionDetails> allDetails, DataRedisProperties properties, Environment environment) {
+			ObjectProvider<DataRedisConnectionDetails> allDetails, DataRedisProperties properties,
+			Environment environment) {
 		RedisConnectionFactory own = factories.getIfUnique();
 		DataRedisConnectionDetails details = allDetails.getIfUnique();
 		if (details instanceof EmbeddedConnectionDetails embedded) {
@@ -47,10 +48,12 @@ final class ClientChoice {
 					"Sluice has found neither a LettuceConnectionFactory nor DataRedisConnectionDetails.",
 					"Do not exclude DataRedisAutoConfiguration, or declare one of the two as a bean.");
 		}
-		if (own != null && isUnconfigured(details, environment) && !(ClassUtils.isPresent("redis.clients.jedis.Jedis", own.getClass().getClassLoader()) && Jedis.usesDefaultServer(own, properties.getDatabase()))) {
-			throw new SluiceConfigurationException(
-					"The application's Redis client (" + own.getClass().getSimpleName() + ") has its address from "
-							+ "elsewhere than spring.data.redis.*, so Sluice would use localhost:6379 in place of its server.",
+		if (own != null && isUnconfigured(details, environment)
+				&& !(ClassUtils.isPresent("redis.clients.jedis.Jedis", own.getClass().getClassLoader())
+						&& Jedis.usesDefaultServer(own, properties.getDatabase()))) {
+			throw new SluiceConfigurationException("The application's Redis client (" + own.getClass().getSimpleName()
+					+ ") has its address from "
+					+ "elsewhere than spring.data.redis.*, so Sluice would use localhost:6379 in place of its server.",
 					"Name the server in spring.data.redis.host or spring.data.redis.url, even if it is localhost.");
 		}
 		logger.info("The application's Redis client is not Lettuce, so Sluice opens one of its own "
@@ -61,8 +64,7 @@ final class ClientChoice {
 	private static boolean isUnconfigured(DataRedisConnectionDetails details, Environment environment) {
 		DataRedisConnectionDetails.Standalone server = details.getStandalone();
 		return details.getSentinel() == null && details.getCluster() == null && details.getMasterReplica() == null
-				&& server != null && isDefault(server.getHost(), server.getPort())
-				&& Stream.of("host", "port", "url")
+				&& server != null && isDefault(server.getHost(), server.getPort()) && Stream.of("host", "port", "url")
 					.noneMatch((name) -> environment.containsProperty("spring.data.redis." + name));
 	}
 

@@ -15,8 +15,8 @@ record InboxCheck(ListableBeanFactory beans) implements InvocationAdvice.Source 
 
 	@Override
 	public @Nullable InvocationAdvice adviceFor(InvocationAdvice.Target target) {
-		if (AnnotatedElementUtils.hasAnnotation(target.method(), Inbox.class)
-				&& BeanFactoryUtils.beanNamesForTypeIncludingAncestors(this.beans, SluiceJdbcAutoConfiguration.class).length == 0) {
+		if (AnnotatedElementUtils.hasAnnotation(target.method(), Inbox.class) && BeanFactoryUtils
+			.beanNamesForTypeIncludingAncestors(this.beans, SluiceJdbcAutoConfiguration.class).length == 0) {
 			throw new SluiceConfigurationException(
 					"Listener method " + ClassUtils.getQualifiedMethodName(target.method())
 							+ " has @Inbox, but SluiceJdbcAutoConfiguration is not in use.",

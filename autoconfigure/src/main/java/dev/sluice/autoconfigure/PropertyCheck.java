@@ -40,7 +40,8 @@ final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationProp
 	static final String ENDPOINT = "management.endpoint.sluice.";
 
 	/** Sluice's prefix below Spring's, or else a first word, and then the rest. */
-	private static final Pattern PREFIX = Pattern.compile("(?is)(?:spring[._](?:.*?[._])??sluice|(\\p{Alpha}+))([._].+)");
+	private static final Pattern PREFIX = Pattern
+		.compile("(?is)(?:spring[._](?:.*?[._])??sluice|(\\p{Alpha}+))([._].+)");
 
 	private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[\\d.]+");
 
@@ -94,9 +95,7 @@ final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationProp
 		return NamedSection.LISTENERS.parse(property)
 			.or(() -> NamedSection.STREAMS.parse(property))
 			.map(NamedSection.Assignment::setting)
-			.or(() -> known.stream()
-				.filter((setting) -> property.sets(setting))
-				.findAny());
+			.or(() -> known.stream().filter((setting) -> property.sets(setting)).findAny());
 	}
 
 	private void requireUnit(WrittenProperty property) {
@@ -107,10 +106,14 @@ final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationProp
 		}
 	}
 
-	/** Refuses a setting that is right but for its prefix, as when YAML is indented wrongly. */
+	/**
+	 * Refuses a setting that is right but for its prefix, as when YAML is indented
+	 * wrongly.
+	 */
 	private static void checkPrefix(WrittenProperty property, List<Setting> known, UnknownProperties unknown) {
 		Matcher parts = PREFIX.matcher(property.name());
-		if (parts.matches() && (parts.group(1) == null || Spelling.edits(WrittenProperty.uniform(parts.group(1)), "sluice") == 1)) {
+		if (parts.matches()
+				&& (parts.group(1) == null || Spelling.edits(WrittenProperty.uniform(parts.group(1)), "sluice") == 1)) {
 			WrittenProperty meant = new WrittenProperty("sluice" + parts.group(2), property.source());
 			if (find(meant, known).isPresent() && !unknown.isReferredTo(property)) {
 				throw UnknownProperties.refusal(property, UnknownProperties.didYouMean(property, meant.name()));
@@ -118,7 +121,9 @@ final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationProp
 		}
 	}
 
-	/** Boot has settings under the endpoint's prefix too, so only a near miss is refused. */
+	/**
+	 * Boot has settings under the endpoint's prefix too, so only a near miss is refused.
+	 */
 	private static void checkEndpoint(WrittenProperty property, List<Setting> settings) {
 		if (WrittenProperty.uniform(property.name()).startsWith(WrittenProperty.uniform(ENDPOINT))
 				&& find(property, settings).isEmpty()) {

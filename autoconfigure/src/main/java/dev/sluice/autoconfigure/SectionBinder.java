@@ -127,8 +127,8 @@ final class SectionBinder<T, R> {
 
 	private R bind(String prefix, List<ConfigurationPropertySource> sources) {
 		try {
-			return this.checker.apply(
-					new Binder(sources, this.placeholders).bindOrCreate(this.section.defaults(), Bindable.of(this.section.type()), new ResolvedText(BindHandler.DEFAULT)));
+			return this.checker.apply(new Binder(sources, this.placeholders).bindOrCreate(this.section.defaults(),
+					Bindable.of(this.section.type()), new ResolvedText(BindHandler.DEFAULT)));
 		}
 		catch (SluiceConfigurationException ex) {
 			throw new SluiceConfigurationException(prefix + "." + ex.getProblem(), ex.getAction());

@@ -56,7 +56,8 @@ final class UnknownProperties {
 
 	static String didYouMean(WrittenProperty property, String name) {
 		return "Did you mean "
-				+ (property.isVariable() ? name.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT) : name) + "?";
+				+ (property.isVariable() ? name.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT) : name)
+				+ "?";
 	}
 
 	/** Returns whether another property's value takes this one in. */
@@ -76,7 +77,8 @@ final class UnknownProperties {
 		boolean inSection = Stream.of(1, 2)
 			.anyMatch((words) -> Spelling.nearest(section(property.name(), words), sections.stream(), 1).isPresent());
 		// An annotation may refer to a variable such as SLUICE_CONCURRENCY
-		return !inSection && nearest(property, 2).isEmpty() && (property.isVariable() || elsewhere(property, false).isEmpty());
+		return !inSection && nearest(property, 2).isEmpty()
+				&& (property.isVariable() || elsewhere(property, false).isEmpty());
 	}
 
 	private Optional<String> nearest(WrittenProperty property, int maxEdits) {
@@ -97,7 +99,8 @@ final class UnknownProperties {
 				List<String> beside = fitting.stream()
 					.filter((name) -> Spelling.nearest(section, Stream.of(section(name, 1)), 0).isPresent())
 					.toList();
-				return Spelling.nearest(property.name(), (beside.isEmpty() ? fitting : beside).stream(), Integer.MAX_VALUE);
+				return Spelling.nearest(property.name(), (beside.isEmpty() ? fitting : beside).stream(),
+						Integer.MAX_VALUE);
 			}
 		}
 		return Optional.empty();

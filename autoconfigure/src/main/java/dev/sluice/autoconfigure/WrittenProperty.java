@@ -18,8 +18,8 @@ import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * A property under the name that its author wrote. Boot's own view of
- * names drops characters such as the colon, which are common in the names of streams.
+ * A property under the name that its author wrote. Boot's own view of names drops
+ * characters such as the colon, which are common in the names of streams.
  */
 record WrittenProperty(String name, PropertySource<?> source) {
 

@@ -53,17 +53,19 @@ class ChildContextTests {
 	@Test
 	void aMistakeStopsTheChildAndLeavesNothingInTheParent() {
 		RUNNER.run((parent) -> {
-			child(parent, "sluice.listeners.order-child.concurrency=3")
-				.run(refused("order-child", "orders-child"));
+			child(parent, "sluice.listeners.order-child.concurrency=3").run(refused("order-child", "orders-child"));
 			child(parent, "sluice.listener.ack-mode=manual").run(refused("Acknowledgment"));
-			withSluice(child(parent)).withBean(FailsLate.class).run((child) -> assertThat(child).getFailure().hasMessage("Failed beside 1 listener"));
+			withSluice(child(parent)).withBean(FailsLate.class)
+				.run((child) -> assertThat(child).getFailure().hasMessage("Failed beside 1 listener"));
 			assertThat(parent.getBean(StreamListenerRegistry.class).listeners()).isEmpty();
 		});
 	}
 
 	private static ApplicationContextRunner child(ApplicationContext parent, String... properties) {
 		return new ApplicationContextRunner().withParent(parent)
-			.withInitializer((context) -> context.getEnvironment().getPropertySources().addFirst(Environments.properties("group=child", String.join("\n", properties))))
+			.withInitializer((context) -> context.getEnvironment()
+				.getPropertySources()
+				.addFirst(Environments.properties("group=child", String.join("\n", properties))))
 			.withBean(Billing.class)
 			.withBean("wanted", ListenerFilter.class, () -> (message) -> !message.getPayload().equals("unwanted"));
 	}

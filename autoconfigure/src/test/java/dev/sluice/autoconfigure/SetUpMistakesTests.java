@@ -54,10 +54,10 @@ class SetUpMistakesTests {
 		RUNNER.withBean(Chat.class).withBean(Pricing.class).withBean(Tenants.class).run((context) -> {
 			context.getBean(Tenants.class).onboard("orders:acme");
 			context.getBean(StreamTemplate.class).send("orders:acme", "A-22");
-			await().untilAsserted(() -> assertThat(
-					context.getBean(StreamAdmin.class).read("prices", EntryRange.all(), String.class))
-				.extracting(Message::getPayload)
-				.containsExactly("price of A-22"));
+			await().untilAsserted(
+					() -> assertThat(context.getBean(StreamAdmin.class).read("prices", EntryRange.all(), String.class))
+						.extracting(Message::getPayload)
+						.containsExactly("price of A-22"));
 		});
 	}
 

@@ -97,7 +97,9 @@ final class AnnotationReader {
 		return texts;
 	}
 
-	/** Resolves the values of a {@code @SendTo}, in whose expression a comma is no list. */
+	/**
+	 * Resolves the values of a {@code @SendTo}, in whose expression a comma is no list.
+	 */
 	List<String> outputs(String[] attribute) {
 		String only = (attribute.length == 1) ? text(attribute[0]) : "";
 		return only.contains(SendToExpression.PREFIX) ? List.of(only) : texts(attribute);
@@ -200,9 +202,8 @@ final class AnnotationReader {
 			String resolved = Objects.requireNonNullElse(this.beanFactory.resolveEmbeddedValue(written), "");
 			Assert.isTrue(!resolved.contains("${"), "no property has that name");
 			BeanExpressionResolver expressions = this.beanFactory.getBeanExpressionResolver();
-			Object value = (expressions != null)
-					? expressions.evaluate(resolved, ListenerExpressionContext.of(resolved, this.beanFactory, this.bean))
-					: resolved;
+			Object value = (expressions != null) ? expressions.evaluate(resolved,
+					ListenerExpressionContext.of(resolved, this.beanFactory, this.bean)) : resolved;
 			Assert.isTrue(!String.valueOf(value).contains("${"), () -> "it gives '" + value + "', with a placeholder");
 			return Objects.requireNonNullElse(value, "");
 		}

@@ -96,7 +96,8 @@ final class BatchHandler implements DeliveryHandler {
 
 	/**
 	 * Fails the named entries.
-	 * @return those of the others that the method has not reached, or whose work is undone
+	 * @return those of the others that the method has not reached, or whose work is
+	 * undone
 	 */
 	private List<Received> failNamed(List<Received> batch, BatchFailedException ex,
 			@Nullable BatchInterception interception) {

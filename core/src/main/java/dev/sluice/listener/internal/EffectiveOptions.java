@@ -110,7 +110,8 @@ final class EffectiveOptions {
 
 	private Batch batch() {
 		return new Batch(get(ListenerOption.BATCH_SIZE, Batch.DEFAULT.size()),
-				get(ListenerOption.BATCH_MAX_WAIT, Batch.DEFAULT.maxWait()), get(ListenerOption.BATCH_GROUP_BY, Batch.DEFAULT.groupBy()));
+				get(ListenerOption.BATCH_MAX_WAIT, Batch.DEFAULT.maxWait()),
+				get(ListenerOption.BATCH_GROUP_BY, Batch.DEFAULT.groupBy()));
 	}
 
 	private Limits limits() {
@@ -150,7 +151,8 @@ final class EffectiveOptions {
 			refuseIf(settings.ordered(), "has ordering key" + why, action + "set ordering to none.");
 			refuseIf(holdsKey, "has retry.on-exhausted hold-key" + why, action + "choose another outcome.");
 			refuseIf(ListenerOption.ON_UNWANTED_TYPE.in(this.own) == OnUnwantedType.DEAD_LETTER,
-					"has on-unwanted-type dead-letter" + why, action + "set it to skip, or remove it to have them logged.");
+					"has on-unwanted-type dead-letter" + why,
+					action + "set it to skip, or remove it to have them logged.");
 		}
 		refuseIf(holdsKey && !settings.ordered(), "has retry.on-exhausted hold-key, but keeps no order by key",
 				"Set ordering to key, or choose another outcome.");

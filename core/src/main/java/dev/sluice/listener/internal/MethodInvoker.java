@@ -105,12 +105,14 @@ final class MethodInvoker {
 					"Add it to one of them, or use class-based proxies."));
 	}
 
-	private static ArgumentSource sourceOf(Signature.Argument argument, Signature signature, ConfigurableBeanFactory beanFactory) {
+	private static ArgumentSource sourceOf(Signature.Argument argument, Signature signature,
+			ConfigurableBeanFactory beanFactory) {
 		MethodParameter parameter = argument.parameter();
 		return switch (argument.kind()) {
 			case PAYLOAD -> (entries) -> signature.argumentFor(entries.get(0).payload());
 			case MESSAGE -> (entries) -> entries.get(0).message();
-			case PAYLOADS -> (entries) -> new BatchArgument<>(entries, (entry) -> signature.argumentFor(entry.payload()));
+			case PAYLOADS ->
+				(entries) -> new BatchArgument<>(entries, (entry) -> signature.argumentFor(entry.payload()));
 			case MESSAGES -> (entries) -> new BatchArgument<>(entries, Received::message);
 			case ACKNOWLEDGMENT -> (entries) -> (entries.size() == 1) ? entries.get(0).delivery()
 					: new BatchAcknowledgment(each(entries, Received::delivery));
@@ -121,7 +123,8 @@ final class MethodInvoker {
 
 	private static ConversionService conversion(ConfigurableBeanFactory beanFactory) {
 		return new HeaderConversion(
-				Objects.requireNonNullElseGet(beanFactory.getConversionService(), DefaultFormattingConversionService::new),
+				Objects.requireNonNullElseGet(beanFactory.getConversionService(),
+						DefaultFormattingConversionService::new),
 				beanFactory.containsBean(ConfigurableApplicationContext.CONVERSION_SERVICE_BEAN_NAME));
 	}
 

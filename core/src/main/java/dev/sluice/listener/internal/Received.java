@@ -50,7 +50,8 @@ final class Received {
 		this.reader = reader;
 		this.current = (reader != null) ? reader.upcast(route.entry(), origin.format) : route.entry();
 		// A message must have a payload
-		this.payload = (reader != null) ? reader.read(this.current, origin.format, () -> origin.headers(delivery)) : Optional.empty();
+		this.payload = (reader != null) ? reader.read(this.current, origin.format, () -> origin.headers(delivery))
+				: Optional.empty();
 	}
 
 	Delivery delivery() {

@@ -58,7 +58,8 @@ final class RollbackWatch {
 	}
 
 	/** Replaces the list, which running transactions may be reading. */
-	private static synchronized void listenTo(ConfigurableTransactionManager manager, TransactionExecutionListener listener) {
+	private static synchronized void listenTo(ConfigurableTransactionManager manager,
+			TransactionExecutionListener listener) {
 		List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
 		if (!listeners.contains(listener)) {
 			listeners.add(listener);

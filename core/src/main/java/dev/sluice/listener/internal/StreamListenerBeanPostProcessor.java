@@ -40,7 +40,8 @@ import org.springframework.core.env.ConfigurableEnvironment;
  * {@link DefaultStreamListenerRegistry}, which may be an ancestor's. It gives each child
  * context that lacks one a post-processor of its own. Thread-safe.
  */
-// First among the receivers of events. As a post-processor it stays after the proxying ones
+// First among the receivers of events. As a post-processor it stays after the proxying
+// ones
 @Order(Ordered.HIGHEST_PRECEDENCE)
 public final class StreamListenerBeanPostProcessor
 		implements BeanPostProcessor, SmartInitializingSingleton, ApplicationListener<ApplicationContextEvent> {

@@ -40,9 +40,10 @@ class PartlyHandledBatchTests {
 			.start();
 		for (String group : GROUPS) {
 			Recorder.await()
-				.untilAsserted(() -> assertThat(app.bean(StreamAdmin.class).deadLetters("imports", group, EntryRange.all()))
-					.as(group)
-					.hasSize(1));
+				.untilAsserted(
+						() -> assertThat(app.bean(StreamAdmin.class).deadLetters("imports", group, EntryRange.all()))
+							.as(group)
+							.hasSize(1));
 			Recorder.awaitAcknowledged(server, "imports", group);
 			assertThat(app.bean(Importer.class).jdbc.queryForList("SELECT text FROM saved WHERE way = ?", String.class,
 					group))

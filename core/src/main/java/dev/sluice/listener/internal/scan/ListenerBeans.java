@@ -100,9 +100,10 @@ public final class ListenerBeans {
 		}
 		if (this.beans.isFactoryBean(name)) {
 			Class<?> factory = this.beans.getType(BeanFactory.FACTORY_BEAN_PREFIX + name, false);
-			return (factory == null) ? Set.of() : FACTORY_METHODS.stream()
-				.flatMap((method) -> ProducedTypes.of(factory, method, declared).stream())
-				.collect(Collectors.toSet());
+			return (factory == null) ? Set.of()
+					: FACTORY_METHODS.stream()
+						.flatMap((method) -> ProducedTypes.of(factory, method, declared).stream())
+						.collect(Collectors.toSet());
 		}
 		if (this.beans.containsSingleton(name)
 				|| !(this.beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition)) {
@@ -114,8 +115,9 @@ public final class ListenerBeans {
 		}
 		// A lambda has no class file, but the class that it is written in has
 		Supplier<?> supplier = definition.getInstanceSupplier();
-		return (supplier != null) ? ProducedTypes.of(supplier.getClass().isHidden()
-				? supplier.getClass().getNestHost() : supplier.getClass(), null, declared) : Set.of();
+		return (supplier != null) ? ProducedTypes.of(
+				supplier.getClass().isHidden() ? supplier.getClass().getNestHost() : supplier.getClass(), null,
+				declared) : Set.of();
 	}
 
 	/** The proxy is the singleton that listens, and passes each call to the scope. */

@@ -61,9 +61,9 @@ public final class StrayAnnotations {
 	private void check(Class<?> type) {
 		this.methods.strays(type).forEach((method, annotation) -> {
 			if (!isSomebodyElses(type, method, annotation) && !mayBeRegisteredInCode(type)) {
-				throw new SluiceConfigurationException(
-						ClassUtils.getQualifiedMethodName(method, type) + " has @" + annotation.getSimpleName()
-								+ " but no @StreamListener, so the annotation does nothing, also when a listener calls it.",
+				throw new SluiceConfigurationException(ClassUtils.getQualifiedMethodName(method, type) + " has @"
+						+ annotation.getSimpleName()
+						+ " but no @StreamListener, so the annotation does nothing, also when a listener calls it.",
 						"Move it to the listener method, or remove it. If the method is registered in code, inject "
 								+ "both its bean and the StreamListenerRegistry into the bean that does so.");
 			}
@@ -71,8 +71,10 @@ public final class StrayAnnotations {
 		Set<Method> listening = this.methods.listeners(type).keySet();
 		for (Method method : listening) {
 			if (AnnotatedElementUtils.hasAnnotation(method, SendToUser.class) && !isOtherHandler(method)) {
-				throw new SluiceConfigurationException("Listener method " + ClassUtils.getQualifiedMethodName(method, type)
-						+ " has @SendToUser, but an entry has no user.", "Name a stream in @SendTo, or remove it.");
+				throw new SluiceConfigurationException(
+						"Listener method " + ClassUtils.getQualifiedMethodName(method, type)
+								+ " has @SendToUser, but an entry has no user.",
+						"Name a stream in @SendTo, or remove it.");
 			}
 		}
 		if (AnnotatedElementUtils.hasAnnotation(type, SendTo.class) && !listening.isEmpty()
