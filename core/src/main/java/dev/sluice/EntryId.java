@@ -2,6 +2,8 @@ package dev.sluice;
 
 import java.io.Serializable;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  * The ID of a stream entry, written {@code millis-sequence}. Both parts are unsigned, as
  * on the server. IDs are unique and ordered within one stream key; two partitions can
  * hold the same ID.
+ * <p>
+ * A send inside a transaction returns an ID that is {@link #isPending() pending}. Until
+ * it has its value it can be printed, and whatever needs the value, {@code equals} and
+ * {@code hashCode} included, throws an {@link IllegalStateException}.
  */
 public final class EntryId implements Comparable<EntryId>, Serializable {
 
@@ -24,9 +30,23 @@ public final class EntryId implements Comparable<EntryId>, Serializable {
 
 	private final long sequence;
 
+	private final transient @Nullable CompletableFuture<EntryId> later;
+
 	private EntryId(long millis, long sequence) {
 		this.millis = millis;
 		this.sequence = sequence;
+		this.later = null;
+	}
+
+	private EntryId(CompletableFuture<EntryId> later) {
+		this.millis = 0;
+		this.sequence = 0;
+		this.later = later;
+	}
+
+	/** Returns an ID that is pending until a future completes normally with its value. */
+	public static EntryId pending(CompletableFuture<EntryId> value) {
+		return new EntryId(value);
 	}
 
 	/** Returns the ID with these two unsigned parts. */
@@ -53,42 +73,71 @@ public final class EntryId implements Comparable<EntryId>, Serializable {
 	}
 
 	/**
+	 * Returns whether it has no value: its transaction has not ended, or its entry was
+	 * not confirmed.
+	 */
+	public boolean isPending() {
+		return this.later != null
+				&& (!this.later.isDone() || this.later.isCompletedExceptionally() || this.later.join().isPending());
+	}
+
+	/**
 	 * Returns the first part: the server's time of the append, unless the producer chose
 	 * the ID.
 	 */
 	public long millis() {
-		return this.millis;
+		return (this.later == null) ? this.millis : valueOf(this.later).millis();
 	}
 
 	/** Returns the second part, which orders the entries of one millisecond. */
 	public long sequence() {
-		return this.sequence;
+		return (this.later == null) ? this.sequence : valueOf(this.later).sequence();
 	}
 
 	/** Returns the first part as an instant. */
 	public Instant instant() {
-		return Instant.ofEpochMilli(this.millis);
+		return Instant.ofEpochMilli(millis());
 	}
 
 	@Override
 	public int compareTo(EntryId other) {
-		int order = Long.compareUnsigned(this.millis, other.millis);
-		return (order != 0) ? order : Long.compareUnsigned(this.sequence, other.sequence);
+		int order = Long.compareUnsigned(millis(), other.millis());
+		return (order != 0) ? order : Long.compareUnsigned(sequence(), other.sequence());
 	}
 
 	@Override
 	public boolean equals(@Nullable Object other) {
-		return other instanceof EntryId that && this.millis == that.millis && this.sequence == that.sequence;
+		return this == other
+				|| (other instanceof EntryId that && millis() == that.millis() && sequence() == that.sequence());
 	}
 
 	@Override
 	public int hashCode() {
-		return Long.hashCode(this.millis * 100_003 + this.sequence);
+		return Long.hashCode(millis() * 100_003 + sequence());
 	}
 
+	/** Returns {@code millis-sequence}, or the word {@code pending}. */
 	@Override
 	public String toString() {
-		return Long.toUnsignedString(this.millis) + "-" + Long.toUnsignedString(this.sequence);
+		return isPending() ? "pending" : Long.toUnsignedString(millis()) + "-" + Long.toUnsignedString(sequence());
+	}
+
+	private Object writeReplace() {
+		return (this.later == null) ? this : of(millis(), sequence());
+	}
+
+	private static EntryId valueOf(CompletableFuture<EntryId> later) {
+		if (!later.isDone()) {
+			throw new IllegalStateException("The entry gets its ID when its transaction has committed. Read the ID "
+					+ "after the commit, attach a callback to sendAsync, or send at once with "
+					+ "SendOptions.withAfterCommit(false)");
+		}
+		try {
+			return later.join();
+		}
+		catch (CompletionException ex) {
+			throw new IllegalStateException("No ID is known. " + ex.getMessage(), ex.getCause());
+		}
 	}
 
 }

@@ -115,9 +115,9 @@ public final class SendOptions {
 	}
 
 	/**
-	 * Overrides {@code sluice.producer.after-commit}. With {@code true}, a send inside a
-	 * Spring transaction is held in memory until the commit, and dropped on rollback.
-	 * With {@code false} it leaves at once, and no warning is logged.
+	 * Overrides {@code sluice.producer.after-commit}. With {@code true}, the default, a
+	 * send inside a Spring transaction leaves only if that commits. With {@code false} it
+	 * leaves at once, and a rollback does not take it back.
 	 */
 	public SendOptions withAfterCommit(boolean afterCommit) {
 		return new SendOptions(this.key, this.idempotencyKey, this.type, this.headers, this.id, this.createStream,

@@ -14,6 +14,10 @@ import java.util.function.Function;
  * become fields of the entry. The sends of one thread to one partition are appended in
  * the order in which they were made. Every send ends by its deadline, and one that fails
  * gives a {@link SendException} that says whether the entry was written.
+ * <p>
+ * Inside a Spring transaction every method follows it: its effect is staged on the server
+ * before the commit, released after it, and dropped on a rollback. If it cannot be
+ * staged, the transaction fails. See {@link SendOptions#withAfterCommit}.
  */
 public interface StreamTemplate {
 
@@ -25,8 +29,8 @@ public interface StreamTemplate {
 	/**
 	 * Appends an entry and waits for the server's answer.
 	 * @return the entry's ID; for a repeated idempotency key, that of the first entry;
-	 * {@link EntryId#MIN} for a send that is {@link SendOptions#withAfterCommit held
-	 * until commit}, which has no ID yet
+	 * inside a transaction, an ID that is {@link EntryId#isPending() pending} until the
+	 * commit
 	 * @throws SendException if the entry was not confirmed
 	 */
 	EntryId send(String stream, Object payload, SendOptions options);
@@ -40,7 +44,9 @@ public interface StreamTemplate {
 	 * Appends an entry without waiting for the answer. The payload is converted before
 	 * this method returns. It blocks only while the limit of sends in flight is reached.
 	 * @return the entry's ID, or a {@link SendException}. Callbacks never run on an I/O
-	 * thread, and may send. Cancelling does not withdraw the entry.
+	 * thread, and may send. Cancelling does not withdraw the entry. A failure is also
+	 * logged. Inside a transaction it completes after the commit, unless the
+	 * transaction's own thread waits for it: then it completes at once with a pending ID.
 	 */
 	CompletableFuture<EntryId> sendAsync(String stream, Object payload, SendOptions options);
 
@@ -84,7 +90,8 @@ public interface StreamTemplate {
 	ScheduledSend schedule(String stream, Object payload, Duration delay, SendOptions options);
 
 	/**
-	 * Withdraws a scheduled entry, whichever instance scheduled it.
+	 * Withdraws a scheduled entry, whichever instance scheduled it. Inside a transaction
+	 * the entry does not fall due from now on, and a rollback puts it back.
 	 * @return {@code true} if it was waiting and will never be appended; {@code false} if
 	 * it was appended or cancelled before
 	 * @throws SluiceException if the server did not say which

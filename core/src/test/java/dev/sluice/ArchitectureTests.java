@@ -17,8 +17,10 @@ class ArchitectureTests {
 			List.of("dev.sluice.listener.."),
 			List.of("dev.sluice.internal.consumer..", "dev.sluice.internal.producer..",
 					"dev.sluice.internal.retention.."),
-			List.of("dev.sluice.internal.codec.."), List.of("dev.sluice.internal.redis.."),
-			List.of("dev.sluice.internal.spi..", "dev.sluice.internal.context.."), List.of("dev.sluice"));
+			List.of("dev.sluice.internal.codec..", "dev.sluice.internal.staging.."),
+			List.of("dev.sluice.internal.redis.."),
+			List.of("dev.sluice.internal.spi..", "dev.sluice.internal.context.."), List.of("dev.sluice.transaction"),
+			List.of("dev.sluice"));
 
 	private static final JavaClasses CORE = new ClassFileImporter()
 		.withImportOption(new ImportOption.DoNotIncludeTests())

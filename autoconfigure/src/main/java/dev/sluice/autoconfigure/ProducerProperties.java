@@ -18,14 +18,15 @@ import org.springframework.util.unit.DataSize;
  * default spring.application.name.
  * @param idempotent Whether a send without an idempotency key gets a generated one, so
  * that it can be repeated after a lost reply.
- * @param afterCommit Whether sends inside a transaction wait for its commit.
+ * @param afterCommit Whether sends inside a transaction are staged, and leave only if it
+ * commits.
  * @param timeout Longest time that a send may take, retries included.
  * @param maxInFlight Most sends that may be unanswered at a time.
  * @param maxInFlightSize Most bytes that unanswered sends may have.
  */
 @ConfigurationProperties("sluice.producer")
 record ProducerProperties(@Nullable String id, @DefaultValue("false") boolean idempotent,
-		@DefaultValue("false") boolean afterCommit, @DefaultValue("10s") Duration timeout,
+		@DefaultValue("true") boolean afterCommit, @DefaultValue("10s") Duration timeout,
 		@DefaultValue("10000") int maxInFlight, @DefaultValue("32MB") DataSize maxInFlightSize) {
 
 	ProducerSettings toSettings(@Nullable String applicationName) {

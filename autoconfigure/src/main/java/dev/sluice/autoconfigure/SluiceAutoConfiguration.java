@@ -15,6 +15,7 @@ import dev.sluice.internal.codec.types.Upcasters;
 import dev.sluice.internal.consumer.ListenerEngine;
 import dev.sluice.internal.producer.DefaultStreamTemplate;
 import dev.sluice.internal.producer.Producer;
+import dev.sluice.internal.producer.TransactionalSends;
 import dev.sluice.internal.redis.LettuceRedis;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.StreamLayouts;
@@ -45,6 +46,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -59,6 +61,7 @@ import org.springframework.messaging.handler.annotation.SendTo;
 @AutoConfiguration(after = DataRedisAutoConfiguration.class)
 @EnableConfigurationProperties({ ProducerProperties.class, ConversionProperties.class })
 @ImportRuntimeHints(SluiceRuntimeHints.class)
+@Import(StagingConfiguration.class)
 public final class SluiceAutoConfiguration {
 
 	@Bean
@@ -121,8 +124,13 @@ public final class SluiceAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	StreamTemplate streamTemplate(Producer producer, InterceptingEncoder encoder) {
-		return new DefaultStreamTemplate(producer, encoder);
+	StreamTemplate streamTemplate(Producer producer, InterceptingEncoder encoder, TransactionalSends transactions) {
+		return new DefaultStreamTemplate(producer, encoder, transactions);
+	}
+
+	@Bean
+	ShutdownOrder sluiceShutdownOrder(ConfigurableApplicationContext context) {
+		return new ShutdownOrder(context);
 	}
 
 	@Bean

@@ -56,6 +56,35 @@ export function move(target) {
 	}, () => post('/move', { ...target, position: input.value }), () => `Moved ${target.group}`);
 }
 
+export function releaseStaged(stream, { id, size }) {
+	return perform({
+		title: `Release ${count(size, 'send')} to ${stream}?`,
+		text: `Do this only if transaction ${id} committed. Listeners get its entries at once.`,
+		verb: 'Release',
+		danger: true,
+	}, () => post('/release', { stream, id }), (result) => `Released ${count(result.count, 'send')}`);
+}
+
+export function dropStaged(stream, { id, size }) {
+	return perform({
+		title: `Drop ${count(size, 'send')} to ${stream}?`,
+		text: `Do this only if transaction ${id} did not commit. This cannot be undone.`,
+		verb: 'Drop',
+		danger: true,
+	}, () => remove('/staged', { stream, id }), (result) => `Dropped ${count(result.count, 'send')}`);
+}
+
+/** Shows what has to be fetched first, and changes nothing. */
+export async function inspect(title, fetchContent) {
+	try {
+		dialog.replaceChildren(h('form', h('h2', { id: 'confirm-title' }, title), await fetchContent(),
+			h('div.buttons', h('button', { type: 'button', onclick: () => dialog.close() }, 'Close'))));
+		dialog.showModal();
+	} catch (error) {
+		tell(error.message, 'critical');
+	}
+}
+
 async function perform(question, change, describe) {
 	if (question && !await ask(question)) {
 		return;

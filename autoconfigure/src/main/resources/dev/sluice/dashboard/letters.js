@@ -43,7 +43,7 @@ function card(letter, open, target) {
 				h('button.delete', { onclick: () => discard(target, letter.id) }, 'Delete'))));
 }
 
-function value(field) {
+export function value(field) {
 	const text = field.base64 ?? indented(field.text);
 	const remarks = [field.base64 && 'Not text, so shown as Base64.', field.truncated && `The start of ${bytes(field.bytes)}.`]
 		.filter(Boolean);

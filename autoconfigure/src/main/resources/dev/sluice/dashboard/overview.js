@@ -5,6 +5,7 @@ import { chart } from './chart.js';
 import { empty, h, table } from './dom.js';
 import { bytes, count, duration, number, UNKNOWN } from './format.js';
 import { openGroup } from './group.js';
+import { stagedProblem, stagedTransactions } from './staged.js';
 
 const STATE_TONES = { RUNNING: 'ok', PAUSED: 'warning', RECOVERING: 'critical' };
 
@@ -37,7 +38,9 @@ export function problems(data) {
 	const failing = data.listeners
 		.filter((listener) => listener.error && !told.has(listener.id))
 		.map((listener) => ({ tone: 'critical', subject: `Listener ${listener.id}`, text: listener.error }));
-	return [...found, ...failing].sort((a, b) => (b.tone === 'critical') - (a.tone === 'critical'));
+	const staged = data.streams.filter(stagedProblem)
+		.map((stream) => ({ tone: 'warning', subject: stream.name, text: stagedProblem(stream) }));
+	return [...found, ...staged, ...failing].sort((a, b) => (b.tone === 'critical') - (a.tone === 'critical'));
 }
 
 function summary(data) {
@@ -78,6 +81,7 @@ function streamSection(stream, data) {
 		h('header', h('span.kind', 'Stream'), h('h2', stream.name),
 			!stream.error && h('span.muted', facts.filter(Boolean).join(' · '))),
 		stream.error && h('p.notice.critical', stream.error),
+		stagedTransactions(stream, data),
 		!stream.error && stream.groups.length === 0 && h('p.note', 'No group reads this stream.'),
 		stream.groups.map((group) => groupRow(stream, group, data)));
 }

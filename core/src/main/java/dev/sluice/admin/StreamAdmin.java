@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import dev.sluice.SluiceException;
 import dev.sluice.StreamHeaders;
 import dev.sluice.StreamPosition;
+import dev.sluice.transaction.StagedTransaction;
 
 import org.springframework.messaging.Message;
 
@@ -111,5 +112,27 @@ public interface StreamAdmin {
 	 * @return how many were deleted
 	 */
 	long deleteAllDeadLetters(String stream, String group);
+
+	/**
+	 * Returns the transactions that staged sends for a stream more than 20 seconds ago,
+	 * and whose sends have been neither released nor dropped, the oldest first. At most
+	 * 10,000 are listed for each partition.
+	 */
+	List<StagedTransaction> stagedTransactions(String stream);
+
+	/**
+	 * Carries out what one of the {@link #stagedTransactions} has staged for a stream. Do
+	 * this when you know that it committed.
+	 * @return whether it was there
+	 * @throws SluiceException if the server refuses sends, which then stay staged
+	 */
+	boolean releaseStaged(String stream, String transactionId);
+
+	/**
+	 * Discards what one of the {@link #stagedTransactions} has staged for a stream. Do
+	 * this when you know that it did not commit.
+	 * @return whether it was there
+	 */
+	boolean dropStaged(String stream, String transactionId);
 
 }

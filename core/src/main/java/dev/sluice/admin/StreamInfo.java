@@ -31,6 +31,9 @@ public interface StreamInfo {
 	 */
 	Optional<String> blockingGroup();
 
+	/** Returns how many {@link StreamAdmin#stagedTransactions} it has. */
+	long stagedTransactions();
+
 	/**
 	 * Returns the stream's keys. A partitioned stream lists its plain key, first, only
 	 * while that has entries.

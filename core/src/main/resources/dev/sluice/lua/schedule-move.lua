@@ -1,4 +1,4 @@
--- Appends scheduled entries that are due, a bounded number of them.
+-- Appends scheduled entries that are due, a bounded number of them. Behind packing.lua.
 -- Returns the milliseconds until the next one is due, or -1 if none waits.
 -- KEYS: stream, due times, entries.
 local stream, due_times, entries = KEYS[1], KEYS[2], KEYS[3]
@@ -6,22 +6,11 @@ local MAX_ENTRIES, MAX_BYTES = 200, 4194304
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
--- Each name and value is packed as '<length>:<bytes>'
-local function fields_of(packed)
-  local fields, at = {}, 1
-  while at <= #packed do
-    local colon = string.find(packed, ':', at, true)
-    local last = colon + tonumber(string.sub(packed, at, colon - 1))
-    fields[#fields + 1], at = string.sub(packed, colon + 1, last), last + 1
-  end
-  return fields
-end
-
 local bytes = 0
 for _, id in ipairs(redis.call('ZRANGE', due_times, '-inf', now, 'BYSCORE', 'LIMIT', 0, MAX_ENTRIES)) do
   local packed = redis.call('HGET', entries, id)
   if packed then
-    redis.call('XADD', stream, '*', unpack(fields_of(packed)))
+    redis.call('XADD', stream, '*', unpack(unpacked(packed)))
     redis.call('HDEL', entries, id)
     bytes = bytes + #packed
   end

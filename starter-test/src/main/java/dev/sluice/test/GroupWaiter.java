@@ -67,6 +67,7 @@ final class GroupWaiter {
 	// Groups are asked one after another, and meanwhile an entry can pass from one that
 	// is yet to be asked to one that was. So two passes in a row must agree.
 	private void await(List<Group> groups, String goal, Predicate<GroupInfo> reached) {
+		WaitingSends.requireNone(groups.stream().map(Group::stream).toList());
 		long start = System.nanoTime();
 		List<EntryId> previous = null;
 		while (true) {

@@ -20,7 +20,9 @@ import org.springframework.util.Assert;
 /**
  * Waits for groups and looks into streams, for a test that injects it. Time, faults and
  * {@link #reset()} need the embedded server; the rest works on any. A wait that times out
- * throws an {@link AssertionError} that shows the state of the group.
+ * throws an {@link AssertionError} that shows the state of the group. So does a wait for
+ * what the test's own transaction has yet to commit, and a look for what Spring will roll
+ * back.
  */
 public final class StreamTester {
 
@@ -79,11 +81,13 @@ public final class StreamTester {
 
 	/** Returns the entries that a stream holds, with their headers, oldest first. */
 	public <T> List<Message<T>> sentMessages(String stream, Class<T> type) {
+		WaitingSends.requireNoneRolledBack(stream);
 		return this.admin.read(stream, EntryRange.all(), type).toList();
 	}
 
 	/** Returns the dead letters of a group, oldest first. */
 	public List<DeadLetter> deadLetters(String stream, String group) {
+		WaitingSends.requireNoneRolledBack(stream);
 		return this.admin.deadLetters(stream, group, EntryRange.all()).toList();
 	}
 

@@ -50,6 +50,10 @@ public final class TestDatabase {
 		return this.url.split(":", -1)[1];
 	}
 
+	public String url() {
+		return this.url;
+	}
+
 	public JdbcTemplate jdbc() {
 		return this.jdbc;
 	}

@@ -24,7 +24,7 @@ final class Dashboard {
 	private static final String FOLDER = "dev/sluice/dashboard/";
 
 	private static final List<String> FILES = List.of("style.css", "icon.svg", "app.js", "api.js", "dom.js",
-			"format.js", "chart.js", "overview.js", "group.js", "letters.js", "actions.js");
+			"format.js", "chart.js", "overview.js", "group.js", "letters.js", "staged.js", "actions.js");
 
 	private static final Map<String, String> TYPES = Map.of("html", "text/html;charset=UTF-8", "css",
 			"text/css;charset=UTF-8", "js", "text/javascript;charset=UTF-8", "svg", "image/svg+xml");

@@ -20,13 +20,15 @@ import dev.sluice.admin.PendingEntry;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.transaction.StagedSend;
+import dev.sluice.transaction.StagedTransaction;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
-/** Lists a group's dead letters and pending entries, in pages of bounded size. */
+/** Lists dead letters, pending entries and staged sends, in pages of bounded size. */
 final class EntryLists {
 
 	private static final int DEFAULT_LIMIT = 25;
@@ -72,6 +74,22 @@ final class EntryLists {
 			.toList());
 	}
 
+	StagedSends staged(StagedTransaction transaction, @Nullable Integer limit, Disclosure disclosure) {
+		StreamSettings.Format format = this.streams.get(transaction.stream()).format();
+		return new StagedSends(transaction.sends()
+			.limit(size(limit))
+			.map((send) -> new Staged(send.kind(), type(send.fields(), format),
+					disclosure.values() ? fields(send.fields()) : null))
+			.toList());
+	}
+
+	private static @Nullable String type(Map<String, byte[]> fields, StreamSettings.Format format) {
+		// In a flat entry, a field with the type's usual name is part of the payload
+		boolean flat = format.flat() || !fields.containsKey(format.bodyField());
+		byte[] type = fields.get(flat ? Fields.FLAT_TYPE : format.typeField());
+		return (type != null) ? cut(new String(type, StandardCharsets.UTF_8)) : null;
+	}
+
 	private static int size(@Nullable Integer limit) {
 		int size = Objects.requireNonNullElse(limit, DEFAULT_LIMIT);
 		Assert.isTrue(size >= 1 && size <= MAX_LIMIT, () -> "The 'limit' must be from 1 to " + MAX_LIMIT + ".");
@@ -79,9 +97,7 @@ final class EntryLists {
 	}
 
 	private static Letter letter(DeadLetter letter, StreamSettings.Format format, Disclosure disclosure) {
-		// In a flat entry, a field with the type's usual name is part of the payload
-		boolean flat = format.flat() || !letter.fields().containsKey(format.bodyField());
-		String type = letter.text(flat ? Fields.FLAT_TYPE : format.typeField()).map(EntryLists::cut).orElse(null);
+		String type = type(letter.fields(), format);
 		String exception = letter.stackTrace()
 			.map(EXCEPTION_CLASS::matcher)
 			.filter(Matcher::lookingAt)
@@ -137,6 +153,13 @@ final class EntryLists {
 
 	/** A field, as text or, where it is not UTF-8, as Base64. */
 	record Field(String name, @Nullable String text, @Nullable String base64, int bytes, boolean truncated) {
+	}
+
+	/** The first sends that a transaction has staged. */
+	record StagedSends(List<Staged> sends) implements OperationResponseBody {
+	}
+
+	record Staged(StagedSend.Kind kind, @Nullable String type, @Nullable List<Field> fields) {
 	}
 
 	/** The oldest pending entries. */

@@ -23,7 +23,12 @@ record Overview(Application application, boolean valuesShown, int matchingStream
 	}
 
 	record StreamView(String name, @Nullable String error, @Nullable Long length, @Nullable Long bytes,
-			@Nullable String blockingGroup, List<KeyView> partitions, List<GroupView> groups) {
+			@Nullable String blockingGroup, List<KeyView> partitions, List<GroupView> groups,
+			@Nullable Long stagedTransactions, List<StagedView> staged) {
+	}
+
+	/** A transaction whose staged sends are overdue. */
+	record StagedView(String id, String producer, String stagedAt, long size) {
 	}
 
 	record KeyView(@Nullable Integer number, String key, long length, @Nullable String firstId,

@@ -12,6 +12,7 @@ import dev.sluice.admin.StreamAdmin;
 import dev.sluice.listener.ListenerHandle;
 import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.observation.internal.StreamSampler;
+import dev.sluice.transaction.StagedTransaction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +54,24 @@ final class Repairs {
 	}
 
 	Map<String, Object> redriveAll(GroupName name) {
-		return changed(name, "count", this.admin.redriveAll(name.stream(), name.group()));
+		return changed(name.stream(), "count", this.admin.redriveAll(name.stream(), name.group()));
 	}
 
 	Map<String, Object> move(GroupName name, @Nullable String position) {
 		Assert.hasText(position, "Name the 'position': earliest, latest, an entry ID or an instant.");
 		StreamPosition parsed = StreamPosition.of(position);
 		this.admin.moveGroup(name.stream(), name.group(), parsed);
-		return changed(name, "position", parsed.toString());
+		return changed(name.stream(), "position", parsed.toString());
+	}
+
+	Map<String, Object> release(StagedTransaction staged) {
+		boolean found = this.admin.releaseStaged(staged.stream(), staged.id());
+		return changed(staged.stream(), "count", found ? staged.size() : 0);
+	}
+
+	Map<String, Object> drop(StagedTransaction staged) {
+		boolean found = this.admin.dropStaged(staged.stream(), staged.id());
+		return changed(staged.stream(), "count", found ? staged.size() : 0);
 	}
 
 	private Map<String, Object> control(@Nullable String id, Consumer<ListenerHandle> action, String done) {
@@ -82,12 +93,12 @@ final class Repairs {
 			throw new NotFoundException("Group '" + name.group() + "' has no dead letter " + address
 					+ ". Somebody may have redriven or deleted it.");
 		}
-		return changed(name, "count", 1);
+		return changed(name.stream(), "count", 1);
 	}
 
 	/** Whoever made a change expects the next overview to show it. */
-	private Map<String, Object> changed(GroupName name, String key, Object value) {
-		this.sampler.sample(List.of(name.stream()), Duration.ZERO);
+	private Map<String, Object> changed(String stream, String key, Object value) {
+		this.sampler.sample(List.of(stream), Duration.ZERO);
 		return OperationResponseBody.of(Map.of(key, value));
 	}
 

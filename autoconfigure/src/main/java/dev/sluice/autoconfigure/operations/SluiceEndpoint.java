@@ -24,7 +24,8 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
  * never path segments, since servers refuse or decode a slash in those.
  */
 @WebEndpoint(id = "sluice", defaultAccess = Access.READ_ONLY)
-@RegisterReflectionForBinding({ Overview.class, EntryLists.DeadLetters.class, EntryLists.PendingEntries.class })
+@RegisterReflectionForBinding({ Overview.class, EntryLists.DeadLetters.class, EntryLists.PendingEntries.class,
+		EntryLists.StagedSends.class })
 class SluiceEndpoint {
 
 	static final EndpointId ID = EndpointId.of("sluice");
@@ -51,12 +52,13 @@ class SluiceEndpoint {
 
 	@ReadOperation
 	WebEndpointResponse<Object> list(SecurityContext user, @Selector String list, @Nullable String stream,
-			@Nullable String group, @Nullable String after, @Nullable Integer limit) {
+			@Nullable String group, @Nullable String id, @Nullable String after, @Nullable Integer limit) {
 		return answer(user, () -> switch (list) {
 			case "dead-letters" ->
 				this.lists.deadLetters(this.survey.find(stream, group), after, limit, disclosure(user));
 			case "pending" -> this.lists.pending(this.survey.find(stream, group), limit);
-			default -> throw new NotFoundException("There is no such list. Use dead-letters or pending.");
+			case "staged" -> this.lists.staged(this.survey.findStaged(stream, id), limit, disclosure(user));
+			default -> throw new NotFoundException("There is no such list. Use dead-letters, pending or staged.");
 		});
 	}
 
@@ -69,19 +71,19 @@ class SluiceEndpoint {
 			case "redrive" -> this.repairs.redrive(this.survey.find(stream, group), id);
 			case "redrive-all" -> this.repairs.redriveAll(this.survey.find(stream, group));
 			case "move" -> this.repairs.move(this.survey.find(stream, group), position);
+			case "release" -> this.repairs.release(this.survey.findStaged(stream, id));
 			default -> throw new NotFoundException(
-					"There is no such operation. Use pause, resume, redrive, redrive-all or move.");
+					"There is no such operation. Use pause, resume, redrive, redrive-all, move or release.");
 		});
 	}
 
 	@DeleteOperation
 	WebEndpointResponse<Object> delete(SecurityContext user, @Selector String list, @Nullable String stream,
 			@Nullable String group, @Nullable String id) {
-		return answer(user, () -> {
-			if (!list.equals("dead-letters")) {
-				throw new NotFoundException("Only dead-letters can be deleted.");
-			}
-			return this.repairs.deleteDeadLetter(this.survey.find(stream, group), id);
+		return answer(user, () -> switch (list) {
+			case "dead-letters" -> this.repairs.deleteDeadLetter(this.survey.find(stream, group), id);
+			case "staged" -> this.repairs.drop(this.survey.findStaged(stream, id));
+			default -> throw new NotFoundException("Only dead-letters and staged can be deleted.");
 		});
 	}
 

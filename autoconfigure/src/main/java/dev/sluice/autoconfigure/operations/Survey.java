@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import dev.sluice.EntryId;
+import dev.sluice.SluiceException;
 import dev.sluice.admin.GroupInfo;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.admin.StreamInfo;
@@ -21,6 +22,7 @@ import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
 import dev.sluice.observation.internal.GroupTrend;
 import dev.sluice.observation.internal.StreamSample;
 import dev.sluice.observation.internal.StreamSampler;
+import dev.sluice.transaction.StagedTransaction;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
@@ -31,6 +33,8 @@ import org.springframework.util.Assert;
 final class Survey {
 
 	private static final int MAX_STREAMS = 100;
+
+	private static final int MAX_STAGED = 20;
 
 	/**
 	 * However many people watch, the server is asked about a stream at most this often.
@@ -68,13 +72,29 @@ final class Survey {
 	GroupName find(@Nullable String stream, @Nullable String group) {
 		Assert.hasLength(stream, "Name the 'stream'.");
 		Assert.hasLength(group, "Name the 'group'.");
-		if (!streams().contains(stream)) {
-			throw new NotFoundException("This application uses no stream '" + stream + "'.");
-		}
+		requireUsed(stream);
 		if (this.admin.group(stream, group).isEmpty()) {
 			throw new NotFoundException("Stream '" + stream + "' has no group '" + group + "'.");
 		}
 		return new GroupName(stream, group);
+	}
+
+	StagedTransaction findStaged(@Nullable String stream, @Nullable String id) {
+		Assert.hasLength(stream, "Name the 'stream'.");
+		Assert.hasText(id, "Name the transaction's 'id'.");
+		requireUsed(stream);
+		return this.admin.stagedTransactions(stream)
+			.stream()
+			.filter((transaction) -> transaction.id().equals(id))
+			.findFirst()
+			.orElseThrow(() -> new NotFoundException("Stream '" + stream + "' has no staged transaction " + id
+					+ ". It may have been released or dropped."));
+	}
+
+	private void requireUsed(String stream) {
+		if (!streams().contains(stream)) {
+			throw new NotFoundException("This application uses no stream '" + stream + "'.");
+		}
 	}
 
 	/** Those with a listener come first, whether it has ever run or not. */
@@ -92,12 +112,11 @@ final class Survey {
 				(listener.failure() != null) ? disclosure.failure(listener.failure()) : null);
 	}
 
-	private static Overview.StreamView stream(StreamSample sample, List<ListenerStatus> listeners,
-			Disclosure disclosure) {
+	private Overview.StreamView stream(StreamSample sample, List<ListenerStatus> listeners, Disclosure disclosure) {
 		StreamInfo info = sample.info();
 		if (info == null) {
 			return new Overview.StreamView(sample.name(), disclosure.failure(Objects.requireNonNull(sample.failure())),
-					null, null, null, List.of(), List.of());
+					null, null, null, List.of(), List.of(), null, List.of());
 		}
 		List<Overview.KeyView> keys = info.partitions()
 			.stream()
@@ -107,7 +126,24 @@ final class Survey {
 			.toList();
 		return new Overview.StreamView(sample.name(), null, info.length(), orNull(info.bytes()),
 				info.blockingGroup().orElse(null), keys,
-				info.groups().stream().map((group) -> group(sample, info, group, listeners)).toList());
+				info.groups().stream().map((group) -> group(sample, info, group, listeners)).toList(),
+				info.stagedTransactions(), staged(info));
+	}
+
+	private List<Overview.StagedView> staged(StreamInfo stream) {
+		try {
+			List<StagedTransaction> all = (stream.stagedTransactions() > 0)
+					? this.admin.stagedTransactions(stream.name()) : List.of();
+			return all.stream()
+				.limit(MAX_STAGED)
+				.map((each) -> new Overview.StagedView(each.id(), each.producer(), each.stagedAt().toString(),
+						each.size()))
+				.toList();
+		}
+		catch (SluiceException ex) {
+			// The count still shows them, and the next sample shows the outage
+			return List.of();
+		}
 	}
 
 	private static Overview.GroupView group(StreamSample sample, StreamInfo stream, GroupInfo group,

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -29,6 +30,9 @@ import dev.sluice.internal.redis.StreamLayout;
 import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.LossMonitor;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.staging.OverdueStages;
+import dev.sluice.internal.staging.OverdueTransaction;
+import dev.sluice.transaction.StagedTransaction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -57,13 +61,16 @@ public final class DefaultStreamAdmin implements StreamAdmin {
 
 	private final EntryDeletion deletion;
 
+	private final OverdueStages stages;
+
 	public DefaultStreamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source settings, JsonMapper mapper,
 			List<MessageConverter> converters, LossMonitor losses) {
 		this.layouts = layouts;
 		this.settings = settings;
 		this.inspect = new InspectCommands(redis);
 		this.repairs = new RepairCommands(redis);
-		this.inspector = new Inspector(this.inspect, new EntryConversion(mapper, converters, settings));
+		this.stages = new OverdueStages(redis);
+		this.inspector = new Inspector(this.inspect, this.stages, new EntryConversion(mapper, converters, settings));
 		this.deletion = new EntryDeletion(redis, losses);
 	}
 
@@ -156,6 +163,29 @@ public final class DefaultStreamAdmin implements StreamAdmin {
 	public long deleteAllDeadLetters(String stream, String group) {
 		return report("Deleted", stream, group,
 				drainAll(groupKeys(layout(stream), group), this.repairs::deleteDeadLetters));
+	}
+
+	@Override
+	public List<StagedTransaction> stagedTransactions(String stream) {
+		return this.inspector.stagedTransactions(layout(stream));
+	}
+
+	@Override
+	public boolean releaseStaged(String stream, String transactionId) {
+		return endStaged("Released", stream, transactionId, this.stages::release);
+	}
+
+	@Override
+	public boolean dropStaged(String stream, String transactionId) {
+		return endStaged("Dropped", stream, transactionId, this.stages::drop);
+	}
+
+	private boolean endStaged(String verb, String stream, String id, Predicate<OverdueTransaction> end) {
+		boolean ended = this.stages.find(layout(stream), id::equals).stream().anyMatch(end);
+		if (ended) {
+			logger.info(verb + " the staged sends of transaction " + id + " to stream '" + stream + "'");
+		}
+		return ended;
 	}
 
 	private long drainAll(List<GroupKeys> partitions, DeadLetterStep step) {

@@ -38,9 +38,13 @@ class EntryView implements StoredEntry {
 
 	@Override
 	public Map<String, byte[]> fields() {
+		return fieldsOf(this.entry);
+	}
+
+	static Map<String, byte[]> fieldsOf(Entry entry) {
 		Map<String, byte[]> fields = new LinkedHashMap<>();
-		for (int i = 0; i < this.entry.fieldCount(); i++) {
-			fields.put(new String(this.entry.name(i), StandardCharsets.UTF_8), this.entry.value(i).clone());
+		for (int i = 0; i < entry.fieldCount(); i++) {
+			fields.put(new String(entry.name(i), StandardCharsets.UTF_8), entry.value(i).clone());
 		}
 		return Collections.unmodifiableMap(fields);
 	}

@@ -27,6 +27,8 @@ import dev.sluice.internal.redis.StreamLayout;
 import dev.sluice.internal.redis.TrimCommands.Obstacle;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.StreamSettings.Retention;
+import dev.sluice.internal.staging.OverdueStages;
+import dev.sluice.transaction.StagedTransaction;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the views of a logical stream from those of its keys. */
@@ -39,7 +41,10 @@ final class Inspector {
 
 	private final EntryConversion conversion;
 
-	Inspector(InspectCommands commands, EntryConversion conversion) {
+	private final OverdueStages stages;
+
+	Inspector(InspectCommands commands, OverdueStages stages, EntryConversion conversion) {
+		this.stages = stages;
 		this.commands = commands;
 		this.conversion = conversion;
 	}
@@ -47,6 +52,7 @@ final class Inspector {
 	StreamInfo stream(StreamLayout layout, Retention retention) {
 		List<StreamKey> keys = StreamKey.all(layout);
 		CompletableFuture<OptionalLong> bytes = this.commands.bytes(layout.keys());
+		CompletableFuture<Long> staged = this.stages.count(layout);
 		List<KeyState> states = Redis.awaitEach(keys, (key) -> this.commands.key(key.key(), retention));
 		Predicate<StreamKey> listed = listed(states);
 		List<GroupInfo> groups = states.stream()
@@ -62,7 +68,15 @@ final class Inspector {
 		Optional<String> blockingGroup = Obstacle.worst(states.stream().<@Nullable Obstacle>map(KeyState::obstacle))
 			.map(Obstacle::group);
 		return new StreamView(layout.stream(), states.stream().mapToLong(KeyState::length).sum(), Redis.await(bytes),
-				groups, blockingGroup, partitions);
+				groups, blockingGroup, Redis.await(staged), partitions);
+	}
+
+	List<StagedTransaction> stagedTransactions(StreamLayout layout) {
+		return this.stages.find(layout, (id) -> true)
+			.stream()
+			.<StagedTransaction>map(
+					(transaction) -> new StagedTransactionView(transaction, this.stages, this.conversion))
+			.toList();
 	}
 
 	Optional<GroupInfo> group(StreamLayout layout, String group) {

@@ -12,7 +12,7 @@ import dev.sluice.internal.redis.InspectCommands.KeyState;
 
 /** A {@link StreamInfo}. */
 record StreamView(String name, long length, OptionalLong bytes, List<GroupInfo> groups, Optional<String> blockingGroup,
-		List<Partition> partitions) implements StreamInfo {
+		long stagedTransactions, List<Partition> partitions) implements StreamInfo {
 
 	record PartitionView(OptionalInt number, String key, long length, Optional<EntryId> firstId,
 			Optional<EntryId> lastId) implements Partition {

@@ -10,7 +10,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -22,8 +21,6 @@ import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.redis.Schedule;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
@@ -34,19 +31,16 @@ import org.springframework.util.Assert;
  */
 public final class DefaultStreamTemplate implements StreamTemplate {
 
-	private static final Log logger = LogFactory.getLog(DefaultStreamTemplate.class);
-
-	private static final CompletableFuture<EntryId> HELD = CompletableFuture.completedFuture(EntryId.MIN);
-
 	private final Producer producer;
 
 	private final InterceptingEncoder encoder;
 
 	private final ScheduledSends scheduled;
 
-	private final AtomicBoolean warnedOfTransaction = new AtomicBoolean();
+	private final TransactionalSends transactions;
 
-	public DefaultStreamTemplate(Producer producer, InterceptingEncoder encoder) {
+	public DefaultStreamTemplate(Producer producer, InterceptingEncoder encoder, TransactionalSends transactions) {
+		this.transactions = transactions;
 		this.producer = producer;
 		this.encoder = encoder;
 		this.scheduled = producer.scheduledSends();
@@ -59,20 +53,21 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
 	@Override
 	public CompletableFuture<EntryId> sendAsync(String stream, Object payload, SendOptions options) {
+		TransactionSends transaction = this.transactions.current(options.afterCommit());
 		PendingSend send;
 		try {
 			send = prepare(encode(stream, payload, options), PendingSend.Caller.ASYNC, null);
 		}
 		catch (SendException ex) {
-			return CompletableFuture.failedFuture(ex);
+			return this.producer.pipeline().outcomes().failed(ex);
 		}
-		if (waitsForCommit(stream, options)) {
-			HeldSends.current(this.producer).add(send);
-		}
-		else {
+		if (transaction == null) {
 			this.producer.pipeline().submit(send);
+			return send.future();
 		}
-		return send.future();
+		CompletableFuture<EntryId> future = transaction.futureOf(transaction.add(send));
+		transaction.stageIfLate();
+		return future;
 	}
 
 	@Override
@@ -85,14 +80,22 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 		List<SendOptions> chosen = entries.stream().<SendOptions>map(options).toList();
 		Assert.noNullElements(chosen, "The options must not be null");
 		List<CompletableFuture<EntryId>> results = new ArrayList<>(entries.size());
+		// All that follow a transaction follow the same one
+		TransactionSends transaction = chosen.stream().anyMatch((each) -> this.transactions.follows(each.afterCommit()))
+				? this.transactions.current(true) : null;
 		SendPipeline.Batch batch = this.producer.pipeline().batch();
 		try {
 			for (int i = 0; i < entries.size(); i++) {
-				results.add(addTo(batch, stream, entries.get(i), chosen.get(i)));
+				SendOptions own = chosen.get(i);
+				results.add(addTo(batch, this.transactions.follows(own.afterCommit()) ? transaction : null, stream,
+						entries.get(i), own));
 			}
 		}
 		finally {
 			batch.flush();
+		}
+		if (transaction != null) {
+			transaction.stageIfLate();
 		}
 		return awaitAll(stream, results);
 	}
@@ -111,7 +114,8 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 	@Override
 	public boolean cancel(ScheduledSend scheduled) {
 		checkMayWait();
-		return this.scheduled.cancel(scheduled);
+		TransactionSends transaction = this.transactions.current(null);
+		return (transaction != null) ? transaction.cancel(scheduled) : this.scheduled.cancel(scheduled);
 	}
 
 	private ScheduledSend schedule(OutgoingEntry outgoing, Schedule.Due due) {
@@ -121,13 +125,15 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 
 	private EntryId sendAndWait(OutgoingEntry outgoing, Schedule.@Nullable Due due) {
 		checkMayWait();
-		boolean held = waitsForCommit(outgoing.stream(), outgoing.options());
-		PendingSend send = prepare(outgoing, held ? PendingSend.Caller.PIPELINING : PendingSend.Caller.WAITING, due);
+		TransactionSends transaction = this.transactions.current(outgoing.options().afterCommit());
+		PendingSend send = prepare(outgoing, PendingSend.Caller.WAITING, due);
 		if (due != null) {
 			var unused = send.future().thenRun(() -> this.producer.pipeline().mover().wake(outgoing.stream()));
 		}
-		if (held) {
-			return await(outgoing.stream(), hold(send));
+		if (transaction != null) {
+			EntryId pending = transaction.add(send).id();
+			transaction.stageIfLate();
+			return pending;
 		}
 		this.producer.pipeline().submit(send);
 		try {
@@ -139,8 +145,8 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 		}
 	}
 
-	private CompletableFuture<EntryId> addTo(SendPipeline.Batch batch, String stream, Object payload,
-			SendOptions options) {
+	private CompletableFuture<EntryId> addTo(SendPipeline.Batch batch, @Nullable TransactionSends transaction,
+			String stream, Object payload, SendOptions options) {
 		PendingSend send;
 		try {
 			send = prepare(encode(stream, payload, options), PendingSend.Caller.PIPELINING, null);
@@ -148,15 +154,11 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 		catch (SendException ex) {
 			return CompletableFuture.failedFuture(ex);
 		}
-		if (waitsForCommit(stream, options)) {
-			return hold(send);
+		if (transaction != null) {
+			return CompletableFuture.completedFuture(transaction.add(send).id());
 		}
 		batch.add(send);
 		return send.future();
-	}
-
-	private CompletableFuture<EntryId> hold(PendingSend send) {
-		return HeldSends.current(this.producer).add(send) ? HELD : send.future();
 	}
 
 	private OutgoingEntry encode(String stream, Object payload, SendOptions options) {
@@ -183,24 +185,6 @@ public final class DefaultStreamTemplate implements StreamTemplate {
 	private static SendException notWritten(String stream, RuntimeException cause) {
 		return new SendException(stream, SendException.Outcome.NOT_WRITTEN, null, String.valueOf(cause.getMessage()),
 				cause);
-	}
-
-	private boolean waitsForCommit(String stream, SendOptions options) {
-		if (!HeldSends.inTransaction()) {
-			return false;
-		}
-		Boolean chosen = options.afterCommit();
-		if (chosen != null) {
-			return chosen;
-		}
-		boolean afterCommit = this.producer.settings().afterCommit();
-		if (!afterCommit && this.warnedOfTransaction.compareAndSet(false, true)) {
-			logger.warn("An entry is sent to stream '" + stream + "' inside a transaction: listeners may see it before "
-					+ "the commit, and a rollback does not take it back. Use StreamOutbox, or set "
-					+ "sluice.producer.after-commit=true. SendOptions.withAfterCommit(false) says that this is meant. "
-					+ "This is logged once.");
-		}
-		return afterCommit;
 	}
 
 	private static List<EntryId> awaitAll(String stream, List<CompletableFuture<EntryId>> results) {

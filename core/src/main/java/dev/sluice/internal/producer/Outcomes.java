@@ -3,6 +3,7 @@ package dev.sluice.internal.producer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -11,6 +12,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
+import dev.sluice.EntryId;
+import dev.sluice.SendException;
 import dev.sluice.SluiceException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -42,7 +45,10 @@ final class Outcomes {
 
 	private final AtomicInteger waitingCallbacks = new AtomicInteger();
 
-	Outcomes(ProducerSettings settings) {
+	private final FailureLog failures;
+
+	Outcomes(ProducerSettings settings, FailureLog failures) {
+		this.failures = failures;
 		this.limit = settings.maxInFlight();
 		this.bytesPerPermit = Math.max(1, settings.maxInFlightBytes() / this.limit);
 		this.permits = new Semaphore(this.limit, true);
@@ -108,6 +114,7 @@ final class Outcomes {
 				logger.warn("Observing a send failed", ex);
 			}
 			if (send.caller() == PendingSend.Caller.ASYNC) {
+				send.unreportedFailure().ifPresent(this.failures::add);
 				async.add(send);
 			}
 			else {
@@ -118,6 +125,17 @@ final class Outcomes {
 			completeElsewhere(async);
 		}
 		this.permits.release(freed);
+	}
+
+	/** Fails a {@code sendAsync} that never became a send. */
+	CompletableFuture<EntryId> failed(SendException failure) {
+		this.failures.add(failure);
+		return CompletableFuture.failedFuture(failure);
+	}
+
+	/** Runs what may call the application back. */
+	void callBack(Runnable task) {
+		this.callbacks.execute(task);
 	}
 
 	/** Waits until no send is in flight and no callback runs, or the time is up. */
@@ -146,7 +164,7 @@ final class Outcomes {
 			});
 		}
 		catch (RejectedExecutionException ex) {
-			// The producer has stopped, and this is the sender's own thread
+			// The producer is closed, and this is the sender's own thread
 			sends.forEach(this::complete);
 		}
 	}

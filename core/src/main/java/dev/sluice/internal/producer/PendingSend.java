@@ -2,6 +2,7 @@ package dev.sluice.internal.producer;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 import dev.sluice.EntryId;
@@ -9,6 +10,7 @@ import dev.sluice.SendException;
 import dev.sluice.internal.redis.Append;
 import dev.sluice.internal.redis.AppendRound;
 import dev.sluice.internal.redis.Fingerprint;
+import dev.sluice.internal.redis.KeyCall;
 import dev.sluice.internal.redis.RedisFailure;
 import dev.sluice.internal.redis.StreamLayout;
 import dev.sluice.internal.spi.SendObserver;
@@ -20,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class PendingSend {
 
-	private final OutgoingEntry outgoing;
+	private final String stream;
+
+	private final @Nullable String routingKey;
 
 	private final Append append;
 
@@ -53,22 +57,45 @@ final class PendingSend {
 
 	private boolean decided;
 
+	private Ending ending = Ending.OWN;
+
 	private volatile boolean timedOut;
 
 	private volatile boolean abandoned;
 
 	PendingSend(OutgoingEntry outgoing, Append append, Caller caller, Duration timeout,
 			SendObserver.@Nullable Observed observed) {
-		this.outgoing = outgoing;
+		this(outgoing.stream(), routingKey(outgoing), outgoing.entry().size(), append, caller, timeout, observed);
+	}
+
+	/** Creates the send of a call, which its caller waits for. */
+	PendingSend(String stream, KeyCall call, long size, Duration timeout) {
+		this(stream, null, size, new Append(call), Caller.WAITING, timeout, null);
+	}
+
+	private PendingSend(String stream, @Nullable String routingKey, long size, Append append, Caller caller,
+			Duration timeout, SendObserver.@Nullable Observed observed) {
+		this.stream = stream;
+		this.routingKey = routingKey;
 		this.append = append;
 		this.caller = caller;
 		this.timeout = timeout;
 		this.observed = observed;
-		this.size = outgoing.entry().size();
+		this.size = size;
+	}
+
+	private static @Nullable String routingKey(OutgoingEntry outgoing) {
+		String key = outgoing.entry().key();
+		// A repeat is recognised only by the partition that saw the first send
+		return (key != null) ? key : outgoing.options().idempotencyKey();
+	}
+
+	Duration timeout() {
+		return this.timeout;
 	}
 
 	String stream() {
-		return this.outgoing.stream();
+		return this.stream;
 	}
 
 	Append append() {
@@ -93,11 +120,8 @@ final class PendingSend {
 
 	/** Returns the partition that it must go to, or -1 if any will do. */
 	int partitionIn(StreamLayout layout) {
-		String key = this.outgoing.entry().key();
-		// A repeat is recognised only by the partition that saw the first send
-		String routingKey = (key != null) ? key : this.outgoing.options().idempotencyKey();
-		if (routingKey != null) {
-			return layout.partitionOf(routingKey);
+		if (this.routingKey != null) {
+			return layout.partitionOf(this.routingKey);
 		}
 		Fingerprint fingerprint = this.append.fingerprint();
 		return (fingerprint != null) ? fingerprint.partition(layout.partitions().size()) : -1;
@@ -191,12 +215,26 @@ final class PendingSend {
 		return this;
 	}
 
+	/** Fails as its transaction has decided. */
+	void fail(SendException failure, Ending ending) {
+		this.decided = true;
+		this.ending = ending;
+		this.failure = failure;
+	}
+
+	Optional<SendException> unreportedFailure() {
+		return (this.ending == Ending.OWN) ? Optional.ofNullable(this.failure) : Optional.empty();
+	}
+
 	void tellObserver() {
-		if (this.observed != null && this.failure != null) {
+		if (this.observed != null && this.ending == Ending.ROLLED_BACK) {
+			this.observed.rolledBack();
+		}
+		else if (this.observed != null && this.failure != null) {
 			this.observed.failed(this.failure);
 		}
 		else if (this.observed != null) {
-			this.observed.sent(Objects.requireNonNull(this.id));
+			this.observed.sent((this.append.due() != null) ? null : this.id);
 		}
 	}
 
@@ -207,6 +245,20 @@ final class PendingSend {
 		else {
 			this.future.complete(Objects.requireNonNull(this.id));
 		}
+	}
+
+	/** What has ended a send. */
+	enum Ending {
+
+		/** Its own way to the server. */
+		OWN,
+
+		/** A failure of its transaction's, which has been reported. */
+		REPORTED,
+
+		/** A rollback, which is no fault. */
+		ROLLED_BACK
+
 	}
 
 	/** What the sender does meanwhile. */

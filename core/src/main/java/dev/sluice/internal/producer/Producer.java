@@ -28,7 +28,8 @@ import org.springframework.context.SmartLifecycle;
 
 /**
  * Sends encoded entries, at once and whatever transaction is running. It takes sends from
- * its creation until it is stopped, and again after a restart. Thread-safe.
+ * its creation until it is closed, since beans send while they stop and are destroyed. A
+ * stop only ends the work in the background. Thread-safe.
  */
 public final class Producer implements SmartLifecycle, AutoCloseable {
 
@@ -52,11 +53,9 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 
 	private final List<Supplier<? extends Collection<String>>> watched = new CopyOnWriteArrayList<>();
 
-	private volatile SendPipeline pipeline;
+	private final SendPipeline pipeline;
 
 	private volatile boolean running;
-
-	private boolean stopped;
 
 	/** Creates a producer, which connects when it is first used. */
 	public Producer(Redis redis, StreamLayouts layouts, StreamSettings.Source streams, ProducerSettings settings,
@@ -67,7 +66,8 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 		this.settings = settings;
 		this.observer = observer;
 		this.watched.add(streams::configured);
-		this.pipeline = newPipeline();
+		this.pipeline = new SendPipeline(redis, layouts, streams, settings,
+				() -> this.watched.stream().flatMap((source) -> source.get().stream()));
 	}
 
 	/**
@@ -108,27 +108,19 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 
 	@Override
 	public synchronized void start() {
-		if (this.stopped) {
-			this.pipeline = newPipeline();
-			this.stopped = false;
-		}
 		this.pipeline.start();
 		this.running = true;
 	}
 
 	@Override
 	public synchronized void stop() {
-		if (!this.stopped) {
-			this.stopped = true;
-			this.pipeline.close(this.settings.timeout());
-			this.running = false;
-		}
+		this.pipeline.stop(this.settings.timeout());
+		this.running = false;
 	}
 
-	/** Stops it, which Spring does not do for a context that failed before starting. */
 	@Override
 	public void close() {
-		stop();
+		this.pipeline.close(this.settings.timeout());
 	}
 
 	@Override
@@ -150,8 +142,12 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 	}
 
 	ScheduledSends scheduledSends() {
-		return new ScheduledSends(this.redis, this.layouts, this.settings.timeout(),
-				() -> HexFormat.of().toHexDigits(this.sequence.incrementAndGet()) + this.instance);
+		return new ScheduledSends(this.redis, this.layouts, this.settings.timeout(), this::newId);
+	}
+
+	/** Returns an ID that no other instance gives, greater than the one before. */
+	String newId() {
+		return HexFormat.of().toHexDigits(this.sequence.incrementAndGet()) + this.instance;
 	}
 
 	/** Gives an entry its fingerprint, and starts observing it. */
@@ -190,11 +186,6 @@ public final class Producer implements SmartLifecycle, AutoCloseable {
 		}
 		return this.settings.idempotent() ? Fingerprint.generated(this.instance, this.sequence.incrementAndGet())
 				: null;
-	}
-
-	private SendPipeline newPipeline() {
-		return new SendPipeline(this.redis, this.layouts, this.streams, this.settings,
-				() -> this.watched.stream().flatMap((streams) -> streams.get().stream()));
 	}
 
 }

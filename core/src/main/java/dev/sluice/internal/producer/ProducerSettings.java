@@ -15,7 +15,7 @@ import java.time.Duration;
 public record ProducerSettings(String id, boolean idempotent, boolean afterCommit, Duration timeout, int maxInFlight,
 		long maxInFlightBytes) {
 
-	public static final ProducerSettings DEFAULT = new ProducerSettings("application", false, false,
+	public static final ProducerSettings DEFAULT = new ProducerSettings("application", false, true,
 			Duration.ofSeconds(10), 10_000, 32L << 20);
 
 }

@@ -38,8 +38,8 @@ final class ProducerTimer implements Executor {
 		return this.executor.schedule(logged(task), delay.toNanos(), TimeUnit.NANOSECONDS);
 	}
 
-	void every(Duration interval, Runnable task) {
-		var unused = this.executor.scheduleWithFixedDelay(logged(task), interval.toNanos(), interval.toNanos(),
+	Future<?> every(Duration interval, Runnable task) {
+		return this.executor.scheduleWithFixedDelay(logged(task), interval.toNanos(), interval.toNanos(),
 				TimeUnit.NANOSECONDS);
 	}
 

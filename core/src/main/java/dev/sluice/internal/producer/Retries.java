@@ -1,9 +1,16 @@
 package dev.sluice.internal.producer;
 
 import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
+import dev.sluice.SluiceException;
 import dev.sluice.internal.redis.RedisFailure;
 
 /** Which failures pass by themselves, and how long to wait for that. */
@@ -31,6 +38,36 @@ public final class Retries {
 			case UNANSWERED -> repeatable;
 			case REFUSED -> PASSING.matcher(String.valueOf(redis.getMessage())).find();
 		};
+	}
+
+	/**
+	 * Waits for a request that may be repeated, and repeats it while that is worthwhile.
+	 * @throws SluiceException with the last failure, or if the time is up
+	 */
+	static <T> T await(Supplier<CompletableFuture<T>> request, Duration timeout) {
+		long deadline = System.nanoTime() + timeout.toNanos();
+		try {
+			for (int failures = 1;; failures++) {
+				try {
+					return request.get().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+				}
+				catch (ExecutionException ex) {
+					Throwable cause = Objects.requireNonNullElse(ex.getCause(), ex);
+					long pause = pause(failures).toNanos();
+					if (!worthwhile(cause, true) || deadline - System.nanoTime() <= pause) {
+						throw new SluiceException(String.valueOf(cause.getMessage()), cause);
+					}
+					TimeUnit.NANOSECONDS.sleep(pause);
+				}
+			}
+		}
+		catch (TimeoutException ex) {
+			throw new SluiceException("the timeout of " + timeout.toMillis() + " ms has passed", ex);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new SluiceException("the thread was interrupted", ex);
+		}
 	}
 
 	/** Returns the pause after this many failures in a row, with jitter. */

@@ -44,6 +44,8 @@ final class ScheduleMover {
 
 	private final Map<String, Watch> watches = new HashMap<>();
 
+	private volatile @Nullable Future<?> polling;
+
 	ScheduleMover(Redis redis, StreamLayouts layouts, ProducerTimer timer, Supplier<Stream<String>> streamsInUse) {
 		this.redis = redis;
 		this.layouts = layouts;
@@ -52,7 +54,12 @@ final class ScheduleMover {
 	}
 
 	void start() {
-		this.timer.every(POLL_INTERVAL, this::pollAll);
+		this.polling = this.timer.every(POLL_INTERVAL, this::pollAll);
+	}
+
+	void stop() {
+		Objects.requireNonNull(this.polling).cancel(false);
+		this.polling = null;
 	}
 
 	/** Looks at a stream now, and keeps doing so while entries wait there. */
@@ -97,7 +104,7 @@ final class ScheduleMover {
 
 		void poll() {
 			this.again = this.busy;
-			if (!this.busy) {
+			if (!this.busy && ScheduleMover.this.polling != null) {
 				this.busy = true;
 				var unused = CompletableFuture.completedFuture(this.stream)
 					.thenCompose(ScheduleMover.this.layouts::read)

@@ -3,9 +3,6 @@ package dev.sluice.internal.producer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 import dev.sluice.ScheduledSend;
@@ -56,28 +53,13 @@ final class ScheduledSends {
 
 	boolean cancel(ScheduledSend scheduled) {
 		String request = this.ids.get();
-		long deadline = System.nanoTime() + this.timeout.toNanos();
 		try {
-			for (int failures = 1;; failures++) {
-				try {
-					return cancelEverywhere(scheduled, request).get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-				}
-				catch (ExecutionException ex) {
-					Throwable cause = Objects.requireNonNullElse(ex.getCause(), ex);
-					long pause = Retries.pause(failures).toNanos();
-					if (!Retries.worthwhile(cause, true) || deadline - System.nanoTime() <= pause) {
-						throw unknown(scheduled, String.valueOf(cause.getMessage()), cause);
-					}
-					TimeUnit.NANOSECONDS.sleep(pause);
-				}
-			}
+			return Retries.await(() -> cancelEverywhere(scheduled, request), this.timeout);
 		}
-		catch (TimeoutException ex) {
-			throw unknown(scheduled, "the timeout of " + this.timeout.toMillis() + " ms has passed", ex);
-		}
-		catch (InterruptedException ex) {
-			Thread.currentThread().interrupt();
-			throw unknown(scheduled, "the thread was interrupted", ex);
+		catch (SluiceException ex) {
+			throw new SluiceException(
+					"The scheduled send " + scheduled + " may not have been cancelled: " + ex.getMessage(),
+					ex.getCause());
 		}
 	}
 
@@ -89,11 +71,6 @@ final class ScheduledSends {
 				.map((key) -> new Schedule(key).cancel(this.redis, scheduled.id(), request, this.timeout))
 				.reduce(CompletableFuture.completedFuture(false),
 						(left, right) -> left.thenCombine(right, Boolean::logicalOr)));
-	}
-
-	private static SluiceException unknown(ScheduledSend scheduled, String reason, Throwable cause) {
-		return new SluiceException("The scheduled send " + scheduled + " may not have been cancelled: " + reason,
-				cause);
 	}
 
 }

@@ -7,19 +7,23 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import dev.sluice.SluiceException;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.StreamSettings;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The queues and threads of the producer from one start to the next stop. Thread-safe.
+ * The queues and threads of the producer. Thread-safe.
  */
 final class SendPipeline {
+
+	private static final String CLOSED = "the application context is closed";
 
 	private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(3);
 
@@ -43,9 +47,11 @@ final class SendPipeline {
 
 	private final ScheduleMover mover;
 
-	private final AtomicBoolean ticking = new AtomicBoolean();
+	private final FailureLog failures = new FailureLog(this.timer);
 
 	private final AtomicInteger opened = new AtomicInteger();
+
+	private @Nullable Future<?> refreshing;
 
 	private volatile boolean closed;
 
@@ -53,16 +59,34 @@ final class SendPipeline {
 			Supplier<Stream<String>> otherStreamsInUse) {
 		this.redis = redis;
 		this.resolver = new StreamRoute.Resolver(redis, layouts, streams);
-		this.outcomes = new Outcomes(settings);
+		this.outcomes = new Outcomes(settings, this.failures);
 		this.mover = new ScheduleMover(redis, layouts, this.timer,
 				() -> Stream.concat(this.senders.keySet().stream(), otherStreamsInUse.get()));
 	}
 
-	/** Starts the work in the background, unless that was done. */
-	void start() {
-		if (this.ticking.compareAndSet(false, true)) {
-			this.timer.every(REFRESH_INTERVAL, this::refresh);
+	/** Starts the work in the background. */
+	synchronized void start() {
+		if (this.refreshing == null) {
+			this.refreshing = this.timer.every(REFRESH_INTERVAL, this::refresh);
 			this.mover.start();
+		}
+	}
+
+	/**
+	 * Ends the work in the background, and waits at most this long for the sends in
+	 * flight.
+	 */
+	synchronized void stop(Duration patience) {
+		if (this.refreshing != null) {
+			this.refreshing.cancel(false);
+			this.refreshing = null;
+			this.mover.stop();
+		}
+		try {
+			this.outcomes.awaitIdle(patience);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
 		}
 	}
 
@@ -81,6 +105,25 @@ final class SendPipeline {
 		}
 	}
 
+	/**
+	 * Returns a stream's route, and waits for the server unless it is known.
+	 * @throws SluiceException if it cannot be learnt in time
+	 */
+	StreamRoute route(String stream, boolean creates, boolean idempotent, Duration timeout) {
+		if (this.closed) {
+			throw new SluiceException(CLOSED);
+		}
+		StreamSender sender = senderOf(stream);
+		return sender.route(creates, idempotent).orElseGet(() -> {
+			sender.resolve();
+			return Retries.await(() -> this.resolver.resolve(stream, creates, idempotent), timeout);
+		});
+	}
+
+	ProducerTimer timer() {
+		return this.timer;
+	}
+
 	/** Starts a series of sends from one thread, which leave in chunks. */
 	Batch batch() {
 		return new Batch();
@@ -88,17 +131,13 @@ final class SendPipeline {
 
 	/** Lets the sends in flight finish, for at most this long, and fails the rest. */
 	void close(Duration patience) {
-		try {
-			this.outcomes.awaitIdle(patience);
-		}
-		catch (InterruptedException ex) {
-			Thread.currentThread().interrupt();
-		}
+		stop(patience);
 		this.closed = true;
 		this.senders.values().forEach(StreamSender::close);
 		this.senders.clear();
 		this.timer.close();
 		this.outcomes.close();
+		this.failures.close();
 	}
 
 	private void enqueue(List<PendingSend> sends) {
@@ -114,16 +153,15 @@ final class SendPipeline {
 			}
 			this.senders.remove(stream, sender);
 		}
-		sends.forEach((send) -> send.fail("the producer is stopped"));
+		sends.forEach((send) -> send.fail(CLOSED));
 		this.outcomes.publish(sends);
 	}
 
-	private StreamSender senderOf(String stream) {
+	StreamSender senderOf(String stream) {
 		StreamSender sender = this.senders.get(stream);
 		if (sender != null) {
 			return sender;
 		}
-		start();
 		// Looking only now and then keeps many busy streams from costing a scan each
 		if (this.opened.incrementAndGet() % 256 == 0 && this.senders.size() > MAX_STREAMS) {
 			evict(Duration.ZERO);

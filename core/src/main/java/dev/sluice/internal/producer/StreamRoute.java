@@ -24,8 +24,11 @@ record StreamRoute(StreamLayout layout, Appender appender, boolean recorded) {
 
 	/** Returns whether it was resolved with all that this send needs. */
 	boolean serves(PendingSend send) {
-		return (this.recorded || !send.append().createsStream())
-				&& (send.append().fingerprint() == null || this.appender.terms() != null);
+		return serves(send.append().createsStream(), send.append().fingerprint() != null);
+	}
+
+	boolean serves(boolean creates, boolean idempotent) {
+		return (this.recorded || !creates) && (!idempotent || this.appender.terms() != null);
 	}
 
 	/** Asks the server for routes. Thread-safe. */

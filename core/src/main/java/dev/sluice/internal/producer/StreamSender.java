@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.redis.KeyCall;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.RedisFailure;
 import dev.sluice.internal.redis.StreamLayout;
@@ -99,6 +101,17 @@ final class StreamSender {
 		return true;
 	}
 
+	/**
+	 * Returns the route, if it is known with what these arguments ask for. From now on it
+	 * is resolved so.
+	 */
+	synchronized Optional<StreamRoute> route(boolean creates, boolean idempotent) {
+		this.lastUsed = System.nanoTime();
+		this.creates |= creates;
+		this.idempotent |= idempotent;
+		return Optional.ofNullable(this.route).filter((route) -> route.serves(creates, idempotent));
+	}
+
 	/** Asks the server for the route, unless that is under way. */
 	void resolve() {
 		boolean creates;
@@ -144,7 +157,7 @@ final class StreamSender {
 			left = remove((send) -> true);
 			lanes = List.copyOf(this.lanes.values());
 		}
-		undecided(left).forEach((send) -> send.fail("the producer was stopped"));
+		undecided(left).forEach((send) -> send.fail("the application context was closed"));
 		this.outcomes.publish(left);
 		lanes.forEach(Lane::close);
 	}
@@ -205,7 +218,12 @@ final class StreamSender {
 		return touched;
 	}
 
-	private String keyOf(PendingSend send, StreamLayout layout) {
+	/** Returns the key to which a send goes. */
+	synchronized String keyOf(PendingSend send, StreamLayout layout) {
+		KeyCall call = send.append().call();
+		if (call != null) {
+			return call.key();
+		}
 		if (!layout.partitioned()) {
 			return layout.stream();
 		}

@@ -15,12 +15,25 @@ public final class Append {
 
 	private final Schedule.@Nullable Due due;
 
+	private final @Nullable KeyCall call;
+
 	/**
 	 * Describes the append.
 	 * @param options gives the explicit ID, and whether a missing stream is created
 	 * @param due when to append it, unless at once
 	 */
 	public Append(byte[][] fields, SendOptions options, @Nullable Fingerprint fingerprint, Schedule.@Nullable Due due) {
+		this(fields, options, fingerprint, due, null);
+	}
+
+	/** Describes a call that takes an append's place. */
+	public Append(KeyCall call) {
+		this(new byte[0][], SendOptions.defaults().withCreateStream(false), null, null, call);
+	}
+
+	private Append(byte[][] fields, SendOptions options, @Nullable Fingerprint fingerprint, Schedule.@Nullable Due due,
+			@Nullable KeyCall call) {
+		this.call = call;
 		this.fields = fields;
 		this.options = options;
 		this.fingerprint = fingerprint;
@@ -37,7 +50,11 @@ public final class Append {
 
 	/** Returns whether the server recognises it when it comes again. */
 	public boolean repeatable() {
-		return this.fingerprint != null || this.due != null;
+		return this.fingerprint != null || this.due != null || this.call != null;
+	}
+
+	public @Nullable KeyCall call() {
+		return this.call;
 	}
 
 	byte[][] fields() {
@@ -48,7 +65,7 @@ public final class Append {
 		return this.options.id();
 	}
 
-	Schedule.@Nullable Due due() {
+	public Schedule.@Nullable Due due() {
 		return this.due;
 	}
 

@@ -97,7 +97,11 @@ public final class AppendRound {
 							: new RedisFailure(RedisFailure.Kind.REFUSED,
 									"the stream does not exist, and the options forbid creating it", null));
 		}
-		if (append.due() != null) {
+		KeyCall call = append.call();
+		if (call != null) {
+			call.answered(reply);
+		}
+		if (call != null || append.due() != null) {
 			return new Result(EntryId.MIN, unconfirmed());
 		}
 		if (!this.commands.get(this.commandOf[index]).name().equals("XADD")) {
@@ -147,7 +151,8 @@ public final class AppendRound {
 	 * What became of an append. With both an ID and a failure, it is written but not
 	 * confirmed as durable.
 	 *
-	 * @param id {@link EntryId#MIN} for an entry that was stored until it is due
+	 * @param id {@link EntryId#MIN} where nothing was appended: for a call, and for an
+	 * entry that was stored until it is due
 	 */
 	public record Result(@Nullable EntryId id, @Nullable RedisFailure failure) {
 	}

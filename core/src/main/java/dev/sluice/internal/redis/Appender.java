@@ -1,5 +1,6 @@
 package dev.sluice.internal.redis;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -14,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Appender {
 
-	private static final Script APPEND_ONCE = Script.load("append-once");
+	private static final Script APPEND_ONCE = Script.load("idempotency", "append-once");
 
-	private static final Script IDEMPOTENCY_LIMITS = Script.load("idempotency-limits");
+	private static final Script IDEMPOTENCY_LIMITS = Script.load("idempotency", "idempotency-limits");
 
 	/** Keeps one call of a script to about a millisecond of the server's time. */
 	private static final int MAX_PER_SCRIPT = 250;
@@ -71,8 +72,12 @@ public final class Appender {
 			Append append = appends.get(index);
 			Fingerprint fingerprint = append.fingerprint();
 			Schedule.Due due = append.due();
+			KeyCall call = append.call();
 			int count = 1;
-			if (due != null) {
+			if (call != null) {
+				round.add(call.command(), 1);
+			}
+			else if (due != null) {
 				round.add(new Schedule(key).add(append, due), 1);
 			}
 			else if (fingerprint == null) {
@@ -94,6 +99,35 @@ public final class Appender {
 		}
 		round.send(connection, key);
 		return round;
+	}
+
+	/** Returns an append in the form in which it waits for a transaction. */
+	public StagedCommand staged(Append append) {
+		Schedule.Due due = append.due();
+		if (due != null) {
+			return StagedCommand.of(StagedCommand.SCHEDULE,
+					List.of(due.id(), due.relative() ? "after" : "at", due.millis()), append.fields());
+		}
+		Fingerprint fingerprint = append.fingerprint();
+		int create = append.createsStream() ? 1 : 0;
+		// A stage is released only once, which is all that a generated key ensures
+		if (fingerprint == null || fingerprint.instance() != null) {
+			return staged("add", append.createsStream() ? List.of() : List.of("NOMKSTREAM"), append);
+		}
+		IdempotencyTerms terms = agreedTerms();
+		if (terms.builtIn()) {
+			return staged("add-idmp", List.of(terms.windowSeconds(), IdempotencyTerms.BUCKET_SIZE, create, "NOMKSTREAM",
+					"IDMP", terms.bucketOf(fingerprint), fingerprint.bytes()), append);
+		}
+		return staged("add-once", List.of(terms.window().toMillis(), terms.capacity(), create, fingerprint.bytes()),
+				append);
+	}
+
+	private StagedCommand staged(String kind, List<?> leading, Append append) {
+		List<Object> options = new ArrayList<>(leading);
+		options.addAll(this.cap);
+		options.add(Objects.toString(append.id(), "*"));
+		return StagedCommand.of(kind, options, append.fields());
 	}
 
 	private Command<Reply> plain(String key, Append append) {

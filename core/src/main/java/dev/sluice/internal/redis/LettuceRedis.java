@@ -5,20 +5,25 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 
+import io.lettuce.core.AbstractRedisClient;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextAware;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.Assert;
 
 /**
  * The server that a {@link LettuceConnectionFactory} is set up for, over connections of
- * Sluice's own. It can be used before it is started, and not after it was stopped until
- * it is started again. Thread-safe.
+ * Sluice's own. It can be used until it is destroyed. A stop closes the sockets, and the
+ * next command opens them again. Thread-safe.
  */
-public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean {
+public final class LettuceRedis implements Redis, SmartLifecycle, ApplicationContextAware, DisposableBean {
 
 	/** How long a server may be silent, beyond the time for which a command blocks. */
 	public static final Duration DEFAULT_REPLY_TIMEOUT = Duration.ofSeconds(10);
@@ -35,7 +40,14 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 
 	private volatile @Nullable Topology topology;
 
-	private volatile State state = State.NEW;
+	private volatile boolean running;
+
+	private BooleanSupplier closing = () -> false;
+
+	/** The factory's client as last seen, which a stopped factory no longer gives. */
+	private @Nullable AbstractRedisClient application;
+
+	private boolean destroyed;
 
 	private LettuceRedis(LettuceConnectionFactory factory, boolean ownsFactory, Duration replyTimeout) {
 		Assert.isTrue(replyTimeout.toMillis() > 0, () -> "The reply timeout must be 1 ms or more, not " + replyTimeout);
@@ -115,8 +127,15 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 	}
 
 	@Override
+	public void setApplicationContext(ApplicationContext context) {
+		if (context instanceof ConfigurableApplicationContext configurable) {
+			this.closing = configurable::isClosed;
+		}
+	}
+
+	@Override
 	public synchronized void start() {
-		this.state = State.RUNNING;
+		this.running = true;
 		if (this.ownsFactory) {
 			this.factory.start();
 		}
@@ -124,9 +143,19 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 
 	@Override
 	public void stop() {
+		synchronized (this) {
+			this.running = false;
+			rememberClient();
+		}
+		// Work that may finish at shutdown is sending on these sockets right now
+		if (!this.closing.getAsBoolean()) {
+			disconnect();
+		}
+	}
+
+	private void disconnect() {
 		Topology topology;
 		synchronized (this) {
-			this.state = State.STOPPED;
 			topology = this.topology;
 			this.topology = null;
 		}
@@ -139,15 +168,18 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 		}
 	}
 
-	/** Closes what was opened before a start that never came. */
 	@Override
 	public void destroy() {
-		stop();
+		synchronized (this) {
+			this.running = false;
+			this.destroyed = true;
+		}
+		disconnect();
 	}
 
 	@Override
 	public boolean isRunning() {
-		return this.state == State.RUNNING;
+		return this.running;
 	}
 
 	@Override
@@ -156,7 +188,7 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 	}
 
 	private synchronized Topology openTopology() {
-		if (this.state == State.STOPPED) {
+		if (this.destroyed) {
 			throw Dialer.stopped();
 		}
 		Topology topology = this.topology;
@@ -164,19 +196,20 @@ public final class LettuceRedis implements Redis, SmartLifecycle, DisposableBean
 			if (this.ownsFactory) {
 				this.factory.start();
 			}
-			if (!this.factory.isRunning()) {
+			rememberClient();
+			if (this.application == null) {
 				throw new RedisFailure(RedisFailure.Kind.NOT_SENT, "The LettuceConnectionFactory is not running", null);
 			}
-			topology = new Topology(this.factory, this.replyTimeout);
+			topology = new Topology(this.factory, this.application, this.replyTimeout);
 			this.topology = topology;
 		}
 		return topology;
 	}
 
-	private enum State {
-
-		NEW, RUNNING, STOPPED
-
+	private void rememberClient() {
+		if (this.factory.isRunning()) {
+			this.application = this.factory.getRequiredNativeClient();
+		}
 	}
 
 	private record Binding(Topology topology, Route route) {

@@ -13,7 +13,9 @@ import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.CommandHandler;
+import io.lettuce.core.resource.ClientResources;
 import io.netty.channel.Channel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client with the threads and options of the application's, except that it never
@@ -21,8 +23,12 @@ import io.netty.channel.Channel;
  */
 final class PrivateClient extends RedisClient {
 
-	PrivateClient(AbstractRedisClient application) {
-		super(application.getResources(), new RedisURI());
+	/**
+	 * Creates the client.
+	 * @param resources those that outlast the application's client, if it has such
+	 */
+	PrivateClient(AbstractRedisClient application, @Nullable ClientResources resources) {
+		super(resources, new RedisURI());
 		ClientOptions.Builder options = application.getOptions().mutate();
 		options.autoReconnect(false)
 			.timeoutOptions(TimeoutOptions.builder().timeoutCommands(false).build())

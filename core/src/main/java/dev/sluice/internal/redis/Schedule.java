@@ -1,8 +1,8 @@
 package dev.sluice.internal.redis;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The entries that wait, in the slot of one stream key, to be appended to it. */
@@ -15,7 +15,7 @@ public final class Schedule {
 
 	private static final Script CANCEL = Script.load("schedule-cancel");
 
-	private static final Script MOVE = Script.load("schedule-move");
+	private static final Script MOVE = Script.load("packing", "schedule-move");
 
 	/** For a command that was still under way when its sender gave up. */
 	private static final Duration RECEIPT_MARGIN = Duration.ofSeconds(30);
@@ -26,10 +26,18 @@ public final class Schedule {
 
 	private final String entries;
 
+	private final String holds;
+
 	public Schedule(String key) {
 		this.key = key;
 		this.dueTimes = Keys.helper(key, "schedule");
 		this.entries = Keys.helper(key, "scheduled");
+		this.holds = Keys.helper(key, "schedule-holds");
+	}
+
+	/** Returns the keys of the due times, the entries and the holds on them. */
+	public List<String> keys() {
+		return List.of(this.dueTimes, this.entries, this.holds);
 	}
 
 	/**
@@ -49,23 +57,18 @@ public final class Schedule {
 	 */
 	public CompletableFuture<Boolean> cancel(Connection connection, String id, String request, Duration timeout) {
 		return connection
-			.send(CANCEL.call(this.dueTimes, this.entries, receipt(request))
+			.send(CANCEL.call(this.dueTimes, this.entries, this.holds, receipt(request))
 				.arg(id)
 				.arg(timeout.plus(RECEIPT_MARGIN).toMillis()))
 			.thenApply((found) -> found.number() == 1);
 	}
 
 	Command<Reply> add(Append append, Due due) {
-		ByteArrayOutputStream packed = new ByteArrayOutputStream(append.encodedSize());
-		for (byte[] field : append.fields()) {
-			packed.writeBytes((field.length + ":").getBytes(StandardCharsets.US_ASCII));
-			packed.writeBytes(field);
-		}
 		return ADD.call(this.key, this.dueTimes, this.entries, receipt(due.id()))
 			.arg(due.id())
 			.arg(due.relative() ? "after" : "at")
 			.arg(due.millis())
-			.arg(packed.toByteArray())
+			.arg(Packing.pack(Arrays.asList(append.fields())))
 			.arg(append.createsStream() ? 1 : 0)
 			.arg(due.timeout().plus(RECEIPT_MARGIN).toMillis());
 	}

@@ -41,9 +41,13 @@ final class Topology {
 
 	private final Function<Runnable, Route> routes;
 
-	Topology(LettuceConnectionFactory factory, Duration replyTimeout) {
-		AbstractRedisClient application = factory.getRequiredNativeClient();
-		this.client = new PrivateClient(application);
+	/**
+	 * Creates it.
+	 * @param application the factory's client, of which only the settings are used
+	 */
+	Topology(LettuceConnectionFactory factory, AbstractRedisClient application, Duration replyTimeout) {
+		this.client = new PrivateClient(application,
+				factory.getClientConfiguration().getClientResources().orElse(null));
 		this.data = new Dialer(this.client, replyTimeout);
 		this.discovery = new Dialer(this.client, DISCOVERY_TIMEOUT);
 		if (application instanceof RedisClusterClient) {

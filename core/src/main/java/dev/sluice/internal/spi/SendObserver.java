@@ -4,6 +4,7 @@ import java.util.Map;
 
 import dev.sluice.EntryId;
 import dev.sluice.SendException;
+import org.jspecify.annotations.Nullable;
 
 /** Watches each send, as metrics and tracing do. */
 @FunctionalInterface
@@ -24,11 +25,17 @@ public interface SendObserver {
 		 */
 		Map<String, String> headers();
 
-		/** Called once unless the send failed, on a thread that must not be blocked. */
-		void sent(EntryId id);
+		/**
+		 * Called once if the send succeeded, on a thread that must not be blocked.
+		 * @param id none for an entry that is stored to be appended later
+		 */
+		void sent(@Nullable EntryId id);
+
+		/** Called once if the send was rolled back with its transaction. */
+		void rolledBack();
 
 		/**
-		 * Called once unless the send succeeded, on a thread that must not be blocked.
+		 * Called once if the send failed, on a thread that must not be blocked.
 		 */
 		void failed(SendException failure);
 

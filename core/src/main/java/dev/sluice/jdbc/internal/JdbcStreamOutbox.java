@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 
-import dev.sluice.EntryId;
 import dev.sluice.SendException;
 import dev.sluice.SendOptions;
 import dev.sluice.internal.codec.EncodedEntry;
@@ -44,8 +43,8 @@ public final class JdbcStreamOutbox implements StreamOutbox {
 	 * @param tracing supplies the headers of the sender's trace
 	 * @param onCommit is told of each commit that wrote rows, and must not block
 	 */
-	public JdbcStreamOutbox(OutboxTable table, InterceptingEncoder encoder, StreamSettings.Source streams, String producerId,
-			@Nullable SendObserver tracing, Runnable onCommit) {
+	public JdbcStreamOutbox(OutboxTable table, InterceptingEncoder encoder, StreamSettings.Source streams,
+			String producerId, @Nullable SendObserver tracing, Runnable onCommit) {
 		this.table = table;
 		this.encoder = encoder;
 		this.streams = streams;
@@ -127,7 +126,7 @@ public final class JdbcStreamOutbox implements StreamOutbox {
 			spans.forEach((span) -> span.failed(notWritten(stream, ex)));
 			throw ex;
 		}
-		spans.forEach((span) -> span.sent(EntryId.MIN));
+		spans.forEach((span) -> span.sent(null));
 	}
 
 	private static SendException notWritten(String stream, RuntimeException cause) {

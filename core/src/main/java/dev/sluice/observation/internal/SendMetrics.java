@@ -12,6 +12,7 @@ import dev.sluice.internal.spi.ListenerOption;
 import dev.sluice.internal.spi.SendObserver;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import org.jspecify.annotations.Nullable;
 
 /** Times each send, by stream and outcome. Thread-safe. */
 public final class SendMetrics implements SendObserver {
@@ -41,7 +42,7 @@ public final class SendMetrics implements SendObserver {
 		for (SendException.Outcome outcome : SendException.Outcome.values()) {
 			failed.put(outcome, timer(stream, ListenerOption.spell(outcome)));
 		}
-		return new Timers(timer(stream, "sent"), failed);
+		return new Timers(timer(stream, "sent"), timer(stream, "rolled-back"), failed);
 	}
 
 	private Timer timer(String stream, String outcome) {
@@ -51,7 +52,7 @@ public final class SendMetrics implements SendObserver {
 			.register(this.registry);
 	}
 
-	private record Timers(Timer sent, Map<SendException.Outcome, Timer> failed) {
+	private record Timers(Timer sent, Timer rolledBack, Map<SendException.Outcome, Timer> failed) {
 	}
 
 	private record Timed(Timers timers, long startedAt) implements Observed {
@@ -62,8 +63,13 @@ public final class SendMetrics implements SendObserver {
 		}
 
 		@Override
-		public void sent(EntryId id) {
+		public void sent(@Nullable EntryId id) {
 			stop(this.timers.sent());
+		}
+
+		@Override
+		public void rolledBack() {
+			stop(this.timers.rolledBack());
 		}
 
 		@Override

@@ -5,6 +5,7 @@ import java.util.Map;
 import dev.sluice.EntryId;
 import dev.sluice.SendException;
 import dev.sluice.internal.spi.SendObserver;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells two observers of each send.
@@ -26,9 +27,15 @@ public record SendObservers(SendObserver tracing, SendObserver metrics) implemen
 		}
 
 		@Override
-		public void sent(EntryId id) {
+		public void sent(@Nullable EntryId id) {
 			this.timed.sent(id);
 			this.traced.sent(id);
+		}
+
+		@Override
+		public void rolledBack() {
+			this.timed.rolledBack();
+			this.traced.rolledBack();
 		}
 
 		@Override

@@ -42,9 +42,14 @@ public final class SendTracing implements SendObserver {
 		}
 
 		@Override
-		public void sent(EntryId id) {
+		public void sent(@Nullable EntryId id) {
 			this.context.entryId = id;
 			this.observation.stop();
+		}
+
+		@Override
+		public void rolledBack() {
+			this.observation.event(Observation.Event.of("rolled-back")).stop();
 		}
 
 		@Override

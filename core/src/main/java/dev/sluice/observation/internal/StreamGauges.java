@@ -39,6 +39,8 @@ public final class StreamGauges {
 		this.sampler = sampler;
 		ofStreams("sluice.stream.length", null, "Entries in the stream", (stream) -> (double) stream.length());
 		ofStreams("sluice.stream.size", "bytes", "Memory that the stream takes", (stream) -> orNaN(stream.bytes()));
+		ofStreams("sluice.stream.staged", null, "Transactions whose staged sends are overdue",
+				(stream) -> (double) stream.stagedTransactions());
 		ofGroups("sluice.group.lag", null, "Entries that the group has yet to receive", Double::sum,
 				(stream, group) -> orNaN(group.lag()));
 		ofGroups("sluice.group.pending", null, "Entries received and not acknowledged", Double::sum,

@@ -216,7 +216,7 @@ class LettuceRedisTests {
 	}
 
 	@Test
-	void itWorksBeforeStartAndAfterARestartButNotWhileStopped() {
+	void aStopClosesItsSocketsAndItWorksUntilItIsDestroyed() {
 		LettuceConnectionFactory factory = this.clients.factory(Clients.at(this.proxy.port()));
 		LettuceRedis redis = LettuceRedis.of(factory);
 		Connection dedicated = redis.dedicated();
@@ -227,12 +227,14 @@ class LettuceRedisTests {
 		redis.stop();
 		eventually().until(() -> this.proxy.openConnections() == 0);
 		factory.stop();
-		failure(redis.send(increment("n")), Kind.NOT_SENT);
-		failure(dedicated.send(increment("n")), Kind.NOT_SENT);
+		assertThat(reply(redis.send(increment("n"))).number()).isEqualTo(3);
 		factory.start();
 		redis.start();
-		assertThat(reply(redis.send(increment("n"))).number()).isEqualTo(3);
 		assertThat(reply(dedicated.send(increment("n"))).number()).isEqualTo(4);
+		redis.destroy();
+		eventually().until(() -> this.proxy.openConnections() == 0);
+		failure(redis.send(increment("n")), Kind.NOT_SENT);
+		failure(dedicated.send(increment("n")), Kind.NOT_SENT);
 	}
 
 	@Test

@@ -137,6 +137,15 @@ class StoredFormatTests {
 		assertThat(server.callLong("EXISTS", "{orders}:sluice:schedule", "{orders}:sluice:scheduled")).isZero();
 	}
 
+	@ServerTest
+	void stagedSendsAreReleasedOrDropped(TestServer server) throws IOException {
+		StreamAdmin admin = start(server, "stages").bean(StreamAdmin.class);
+		assertThat(billed(3)).containsExactly(new Order("Zoë", 1), new Order("4711", 2), new Order("4711", 3));
+		assertThat(admin.dropStaged("orders", "00000000000000080123456789abcdef")).isTrue();
+		assertThat(billed(4)).endsWith(new Order("4711", 4));
+		assertThat(admin.stagedTransactions("orders")).isEmpty();
+	}
+
 	private void assertRepeats(TestServer server, String fixture) throws IOException {
 		StreamTemplate streams = start(server, fixture, "spring.application.name=shop").bean(StreamTemplate.class);
 		for (String key : List.of("evt-1", "evt-2", "evt-3")) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
+import dev.sluice.ScheduledSend;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamPosition;
 import dev.sluice.StreamTemplate;
@@ -26,6 +27,9 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -62,6 +66,16 @@ class AclTests {
 		});
 	}
 
+	@RealServerTest
+	void aTransactionCommitsWhereTheDirectoryOfStagesIsDenied(TestServer server, Logs logs) {
+		StreamTemplate streams = app(server, "resetkeys", "~orders", "~{orders}:sluice:*").start()
+			.bean(StreamTemplate.class);
+		new TransactionTemplate(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")))
+			.executeWithoutResult((status) -> streams.send("orders", "one"));
+		assertThat(server.entries("orders")).hasSize(1);
+		assertThat(logs.containing("Add ~sluice:staging:*")).hasSize(1);
+	}
+
 	private Shop exercise(TestServer server, String... properties) {
 		App app = app(server).properties(properties)
 			.properties("sluice.stream.retention.max-length=1", "sluice.stream.retention.exact=true",
@@ -80,9 +94,20 @@ class AclTests {
 		assertThat(streams.send("orders", "once", ann.withIdempotencyKey("1")))
 			.isEqualTo(streams.send("orders", "once", ann.withIdempotencyKey("1")));
 		streams.schedule("orders", "later", Duration.ofMillis(50));
+		ScheduledSend reminder = streams.schedule("orders", "reminder", Duration.ofHours(1));
+		for (boolean commits : List.of(false, true)) {
+			new TransactionTemplate(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")))
+				.executeWithoutResult((status) -> {
+					assertThat(streams.cancel(reminder)).isTrue();
+					streams.send("orders", "staged", ann.withIdempotencyKey("2"));
+					if (!commits) {
+						status.setRollbackOnly();
+					}
+				});
+		}
 		assertThat(streams.cancel(streams.schedule("orders", "never", Duration.ofHours(1)))).isTrue();
 		await().atMost(PATIENCE).untilAsserted(() -> {
-			assertThat(shop.billed).contains("follower", "once", "later");
+			assertThat(shop.billed).contains("follower", "once", "later", "staged");
 			assertThat(reviewed).containsExactlyInAnyOrder("bad one", "bad two");
 		});
 

@@ -1,6 +1,7 @@
 package dev.sluice.system.operations;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -8,6 +9,7 @@ import java.util.stream.Stream;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.StreamAdmin;
+import dev.sluice.embedded.EmbeddedStreamServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -15,12 +17,18 @@ import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.CsrfConfigurer;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.transaction.TransactionSystemException;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.awaitility.Awaitility.await;
 
 class DashboardTests {
@@ -69,6 +77,39 @@ class DashboardTests {
 			assertThat(browser.errors()).isEmpty();
 		}
 		browser.sees("#trouble", "The application does not answer", "The figures below are from");
+	}
+
+	@Test
+	void stagedSendsAreShownAsTextAndReleasedOrDropped() {
+		try (WebApp app = secured(WebApplicationType.SERVLET, List.of(Shop.class))) {
+			DataSourceTransactionManager cutOff = new DataSourceTransactionManager(
+					new DriverManagerDataSource("jdbc:h2:mem:")) {
+				@Override
+				protected void doCommit(DefaultTransactionStatus status) {
+					throw new TransactionSystemException("The connection broke");
+				}
+			};
+			for (String order : List.of(MARKUP, "committed")) {
+				assertThatRuntimeException().isThrownBy(() -> new TransactionTemplate(cutOff)
+					.executeWithoutResult((status) -> app.bean(StreamTemplate.class).send("orders", order)));
+			}
+			app.bean(EmbeddedStreamServer.class).advanceTime(Duration.ofSeconds(21));
+			signIn(app.url("/actuator/sluice/ui"));
+			browser.sees(".verdict", "2 transactions have left sends staged");
+			browser.click(".staged button.show");
+			browser.sees("#confirm", MARKUP);
+			browser.click("#confirm [type=button]");
+			browser.click(".staged button.drop");
+			browser.click("#confirm [type=submit]");
+			browser.sees(".verdict", "1 transaction has left sends staged");
+			browser.click(".staged button.release");
+			browser.sees("#confirm", "Release 1 send to orders?");
+			browser.click("#confirm [type=submit]");
+			browser.sees(".verdict", "Everything is flowing");
+			await().untilAsserted(() -> assertThat(app.bean(Shop.class).billed).containsExactly("committed"));
+			assertThat(app.bean(StreamAdmin.class).stream("orders").length()).isOne();
+			assertThat(browser.errors()).isEmpty();
+		}
 	}
 
 	@Test

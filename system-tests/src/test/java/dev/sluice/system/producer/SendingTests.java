@@ -195,7 +195,7 @@ class SendingTests {
 	}
 
 	@ServerTest
-	void aStopFinishesSendsInFlightAndARestartSendsAgain(TestServer server) {
+	void aStopFinishesSendsInFlightAndOnlyAClosedContextRefusesMore(TestServer server) {
 		App app = server.app().properties("sluice.producer.timeout=60s").start();
 		StreamTemplate streams = app.bean(StreamTemplate.class);
 		List<CompletableFuture<EntryId>> sends = numbers(0, 1_000).stream()
@@ -203,10 +203,29 @@ class SendingTests {
 			.toList();
 		app.context().stop();
 		assertThat(sends).allSatisfy((send) -> assertThat(send).isCompleted());
-		assertThat(failure(NOT_WRITTEN, streams.sendAsync("orders", "x"))).hasMessageContaining("stopped");
-		app.context().start();
 		streams.send("orders", "1000");
-		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 1_001));
+		app.context().start();
+		streams.send("orders", "1001");
+		app.close();
+		assertThat(failure(NOT_WRITTEN, streams.sendAsync("orders", "x"))).hasMessageContaining("closed");
+		assertThat(payloads(server, "orders")).isEqualTo(numbers(0, 1_002));
+	}
+
+	@ServerTest
+	void everyFailedSendAsyncIsLoggedOrCountedWithoutItsPayload(TestServer server, Logs logs) {
+		App app = server.app().properties("sluice.streams.small.max-entry-size=1KB").start();
+		StreamTemplate streams = app.bean(StreamTemplate.class);
+		server.call("SET", "orders", "no stream");
+		numbers(0, 50).forEach((number) -> {
+			var unused = streams.sendAsync("orders", "card-4711");
+		});
+		var unused = streams.sendAsync("small", "card-4711".repeat(1_000));
+		app.close();
+		assertThat(logs.containing("A sendAsync failed")).hasSize(2)
+			.anySatisfy((line) -> assertThat(line).contains("'orders'", "WRONGTYPE"))
+			.anySatisfy((line) -> assertThat(line).contains("'small'"));
+		assertThat(logs.containing("49 more calls of sendAsync failed")).hasSize(1);
+		assertThat(logs.containing("card-4711")).isEmpty();
 	}
 
 	@ServerTest
@@ -280,6 +299,11 @@ class SendingTests {
 		@Override
 		public Map<String, String> headers() {
 			return Map.of("traceparent", "00-ab-cd-01");
+		}
+
+		@Override
+		public void rolledBack() {
+			throw new AssertionError("There is no transaction");
 		}
 
 		@Override

@@ -1,0 +1,86 @@
+package dev.sluice.internal.producer;
+
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+
+import dev.sluice.EntryId;
+import dev.sluice.StreamTemplate;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The futures of one transaction's sends. A wait for {@code allOf} does not pass through
+ * them, so the timer looks whether the transaction's thread is stuck in one. Its monitor
+ * guards its state.
+ */
+final class HeldFutures {
+
+	private static final Log logger = LogFactory.getLog(StreamTemplate.class);
+
+	private final Thread owner = Thread.currentThread();
+
+	private final ProducerTimer timer;
+
+	private final Outcomes outcomes;
+
+	private final Duration patience;
+
+	private final Map<CompletableFuture<EntryId>, EntryId> futures = new IdentityHashMap<>();
+
+	private @Nullable Future<?> watch;
+
+	private @Nullable Object lastWait;
+
+	private volatile boolean ended;
+
+	HeldFutures(SendPipeline pipeline, Duration patience) {
+		this.timer = pipeline.timer();
+		this.outcomes = pipeline.outcomes();
+		this.patience = patience;
+	}
+
+	synchronized CompletableFuture<EntryId> add(HeldSend held) {
+		CompletableFuture<EntryId> future = HeldFuture.of(held,
+				() -> Thread.currentThread().equals(this.owner) && !this.ended);
+		this.futures.put(future, held.id());
+		if (this.watch == null) {
+			this.watch = this.timer.every(this.patience.dividedBy(2), this::look);
+		}
+		return future;
+	}
+
+	/** Says that the transaction has ended, so that its thread may wait. */
+	synchronized void end() {
+		this.ended = true;
+		this.futures.clear();
+		if (this.watch != null) {
+			this.watch.cancel(false);
+		}
+	}
+
+	/** Returns whether it was in the same wait for a future at the last look. */
+	private boolean ownerIsStuck() {
+		Object before = this.lastWait;
+		Object wait = LockSupport.getBlocker(this.owner);
+		this.lastWait = wait;
+		return wait != null && wait.equals(before) && wait.getClass().getNestHost() == CompletableFuture.class;
+	}
+
+	private synchronized void look() {
+		if (!ownerIsStuck() || this.futures.keySet().stream().allMatch((each) -> each.getNumberOfDependents() == 0)) {
+			return;
+		}
+		logger.warn("Thread " + this.owner.getName() + " waits for a future inside a transaction that has called "
+				+ "sendAsync. Those sends leave only after the commit, so their futures now complete with pending IDs. "
+				+ "Use sendAll, or wait after the commit.");
+		Map<CompletableFuture<EntryId>, EntryId> stuck = new IdentityHashMap<>(this.futures);
+		this.futures.clear();
+		this.outcomes.callBack(() -> stuck.forEach(CompletableFuture::complete));
+	}
+
+}

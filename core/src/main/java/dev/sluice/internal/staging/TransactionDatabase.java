@@ -1,0 +1,52 @@
+package dev.sluice.internal.staging;
+
+import java.util.Optional;
+
+import dev.sluice.transaction.TransactionOutcome;
+
+import org.springframework.transaction.UnexpectedRollbackException;
+
+/** A database that may be able to say what became of a transaction. Thread-safe. */
+public interface TransactionDatabase {
+
+	/** For an application without JDBC. */
+	TransactionDatabase NONE = new TransactionDatabase() {
+
+		@Override
+		public Optional<Transaction> current() {
+			return Optional.empty();
+		}
+
+		@Override
+		public TransactionOutcome outcome(String token) {
+			return TransactionOutcome.UNKNOWN;
+		}
+
+	};
+
+	/**
+	 * Returns this thread's transaction, if it certainly runs on this database.
+	 * @throws UnexpectedRollbackException if the database has aborted it
+	 */
+	Optional<Transaction> current();
+
+	/** Returns what became of the transaction that had this token. */
+	TransactionOutcome outcome(String token);
+
+	/** A transaction that is running. Its thread owns it. */
+	interface Transaction {
+
+		/** Returns what to ask about later, or nothing if there will be no answer. */
+		String token();
+
+		/** Returns whether its commit would report success and undo its work. */
+		boolean isAborted();
+
+		/**
+		 * Returns whether the connection broke, so that a commit's answer may be lost.
+		 */
+		boolean isCutOff();
+
+	}
+
+}

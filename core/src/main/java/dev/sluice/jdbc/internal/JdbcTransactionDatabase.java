@@ -1,0 +1,154 @@
+package dev.sluice.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+import javax.sql.DataSource;
+
+import dev.sluice.internal.staging.TransactionDatabase;
+import dev.sluice.transaction.TransactionOutcome;
+
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.ResourceTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ConcurrentReferenceHashMap;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Finds the JDBC connection of the running transaction, and later asks the application's
+ * data sources what became of it. Only PostgreSQL answers. Thread-safe.
+ */
+public final class JdbcTransactionDatabase implements TransactionDatabase {
+
+	private static final int VALIDATION_SECONDS = 3;
+
+	private static final int QUERY_SECONDS = 10;
+
+	private final PostgresTransactions postgres = new PostgresTransactions();
+
+	private final Supplier<List<DataSource>> dataSources;
+
+	private final Supplier<List<Object>> otherResources;
+
+	/** The data sources that transactions have run on, which need not be beans. */
+	private final Set<DataSource> seen = Collections
+		.newSetFromMap(new ConcurrentReferenceHashMap<>(16, ConcurrentReferenceHashMap.ReferenceType.WEAK));
+
+	/** Creates it. Neither supplier is asked before the first transaction sends. */
+	public JdbcTransactionDatabase(Supplier<List<DataSource>> dataSources,
+			Supplier<List<ResourceTransactionManager>> managers) {
+		this.dataSources = dataSources;
+		this.otherResources = SingletonSupplier.of(() -> managers.get()
+			.stream()
+			.map(ResourceTransactionManager::getResourceFactory)
+			.filter((resource) -> !(resource instanceof DataSource) && !isJpa(resource))
+			.toList());
+	}
+
+	@Override
+	public Optional<Transaction> current() {
+		try {
+			Map<DataSource, Connection> open = openTransactions();
+			// Spring does not tell which of several is the one that commits now
+			if (open.size() != 1
+					|| this.otherResources.get().stream().anyMatch(TransactionSynchronizationManager::hasResource)) {
+				return Optional.empty();
+			}
+			this.seen.addAll(open.keySet());
+			Connection connection = open.values().iterator().next();
+			return Optional.of(new Running(connection,
+					PostgresTransactions.isPostgres(connection) ? this.postgres.token(connection) : ""));
+		}
+		catch (SQLException ex) {
+			if (PostgresTransactions.isAborted(ex)) {
+				throw new UnexpectedRollbackException("PostgreSQL has aborted the transaction, so its sends are "
+						+ "dropped. Let the exception of a failed statement escape, or use a savepoint", ex);
+			}
+			throw new UncategorizedSQLException("Asking for the transaction's ID", null, ex);
+		}
+	}
+
+	@Override
+	public TransactionOutcome outcome(String token) {
+		Set<DataSource> candidates = new LinkedHashSet<>(this.dataSources.get());
+		candidates.addAll(this.seen);
+		DataAccessException failure = null;
+		for (DataSource candidate : candidates) {
+			try {
+				TransactionOutcome outcome = new JdbcTemplate(candidate)
+					.execute((Connection connection) -> this.postgres.outcome(connection, token, QUERY_SECONDS));
+				if (outcome != TransactionOutcome.UNKNOWN) {
+					return outcome;
+				}
+			}
+			catch (DataAccessException ex) {
+				failure = ex;
+			}
+		}
+		if (failure != null) {
+			throw failure;
+		}
+		return TransactionOutcome.UNKNOWN;
+	}
+
+	private static Map<DataSource, Connection> openTransactions() throws SQLException {
+		Map<DataSource, Connection> open = new HashMap<>();
+		for (Map.Entry<Object, Object> bound : TransactionSynchronizationManager.getResourceMap().entrySet()) {
+			if (bound.getKey() instanceof DataSource dataSource && bound.getValue() instanceof ConnectionHolder holder
+					&& holder.getConnectionHandle() != null && !holder.getConnection().getAutoCommit()) {
+				open.put(dataSource, holder.getConnection());
+			}
+		}
+		return open;
+	}
+
+	/** JPA's manager binds its JDBC connection too. JPA need not be on the class path. */
+	private static boolean isJpa(Object resource) {
+		return ClassUtils.getAllInterfacesAsSet(resource)
+			.stream()
+			.anyMatch((type) -> type.getName().equals("jakarta.persistence.EntityManagerFactory")
+					|| type.getName().equals("org.springframework.orm.jpa.EntityManagerFactoryInfo"));
+	}
+
+	private record Running(Connection connection, String token) implements Transaction {
+
+		@Override
+		public boolean isAborted() {
+			try {
+				if (PostgresTransactions.isPostgres(this.connection)) {
+					PostgresTransactions.requireCommittable(this.connection);
+				}
+				return false;
+			}
+			catch (SQLException ex) {
+				// Any other failure will show in the commit
+				return PostgresTransactions.isAborted(ex);
+			}
+		}
+
+		@Override
+		public boolean isCutOff() {
+			try {
+				return !this.connection.isValid(VALIDATION_SECONDS);
+			}
+			catch (SQLException ex) {
+				return true;
+			}
+		}
+
+	}
+
+}
