@@ -27,7 +27,7 @@ public interface ListenerFailure {
 
 	/**
 	 * Returns the payload as the method got it, or would have. It is {@code null} if the
-	 * entry could not be converted, or no method wants it.
+	 * entry could not be converted, or the method takes no payload.
 	 */
 	@Nullable Object payload();
 

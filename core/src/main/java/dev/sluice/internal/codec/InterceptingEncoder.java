@@ -72,6 +72,8 @@ public final class InterceptingEncoder {
 			.removeIf((name) -> !name.equals(MessageHeaders.ID) && !name.equals(MessageHeaders.TIMESTAMP)
 					&& !Objects.equals(before.get(name), after.get(name)));
 		SendOptions remaining = SendOptions.defaults().withHeaders(headers);
+		String idempotencyKey = options.idempotencyKey();
+		remaining = (idempotencyKey != null) ? remaining.withIdempotencyKey(idempotencyKey) : remaining;
 		Object type = after.get(StreamHeaders.TYPE);
 		boolean chosen = type != null && (options.type() != null || !type.equals(before.get(StreamHeaders.TYPE)));
 		return chosen ? remaining.withType(String.valueOf(type)) : remaining;

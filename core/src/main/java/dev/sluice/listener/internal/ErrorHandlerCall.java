@@ -20,6 +20,8 @@ import dev.sluice.internal.spi.ListenerSettings;
 import io.micrometer.context.ContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.util.ObjectUtils;
+
 /**
  * Calls the application's error handler. The thread may be anybody's, so the handler
  * neither sees nor changes its context.
@@ -37,7 +39,8 @@ record ErrorHandlerCall(ListenerErrorHandler handler, ListenerSettings listener,
 				(received != null) ? received.message().getHeaders() : headersOfUnread(delivery));
 		// The outcome is what the handler returns
 		headers.remove(StreamHeaders.ACKNOWLEDGMENT);
-		Failure failure = new Failure(this.listener.id(), delivery, (received != null) ? received.payload() : null,
+		Failure failure = new Failure(this.listener.id(), delivery,
+				(received != null) ? ObjectUtils.unwrapOptional(received.payload()) : null,
 				Collections.unmodifiableMap(headers), exception, proposed);
 		try (ContextSnapshot.Scope clean = ThreadContext.EMPTY.open();
 				ContextSnapshot.Scope own = PropagatedHeaders.of(this.propagated, List.of(headers)).open()) {

@@ -70,10 +70,10 @@ final class OutputStreams {
 		if (expression == null) {
 			return CompletableFuture.completedFuture(null);
 		}
-		return this.inspect.length(stream).exceptionallyCompose((failure) -> CompletableFuture.failedFuture(
-				RedisFailure.is(failure, "WRONGTYPE")
-						? expression.refuse("gave " + ConversionErrors.quote(stream) + ", a key that holds no stream")
-						: failure));
+		return this.inspect.length(stream)
+			.exceptionallyCompose((failure) -> CompletableFuture.failedFuture(RedisFailure.is(failure, "WRONGTYPE")
+					? expression.refuse("gave " + ConversionErrors.quote(stream) + ", a key that holds no stream")
+					: failure));
 	}
 
 	/** One stream that results go to. */
