@@ -44,12 +44,18 @@ class ListenerDocsTests {
 
 	@ServerTest
 	void theExamplesDoWhatThePagesSay(TestServer server) {
-		App app = server.app(Examples.class).properties("sluice.listeners.imports-store.retry.max-attempts=1").start();
+		Depot north = new Depot("north");
+		Depot south = new Depot("south");
+		App app = server.app(Examples.class, north, south)
+			.properties("sluice.listeners.imports-store.retry.max-attempts=1")
+			.start();
 		Examples examples = app.bean(Examples.class);
 		StreamTemplate streams = app.bean(StreamTemplate.class);
 		examples.onboard("acme");
 		streams.send("orders", new Order("a", 1));
 		streams.send("requests", new Order("e", 6), SendOptions.defaults().withHeader("region", "eu"));
+		streams.send("parcels:north", "n");
+		streams.send("parcels:south", "s");
 		streams.send("orders:acme", new Order("b", 2));
 		streams.send("events", new Paid(3));
 		server.add("events", "type", "order.cancelled", "id", "4");
@@ -58,6 +64,8 @@ class ListenerDocsTests {
 		Recorder.await().untilAsserted(() -> {
 			assertThat(examples.invoices).containsExactlyInAnyOrder(new Order("a", 1), new Order("b", 2));
 			assertThat(examples.payments).containsExactly(new Paid(3));
+			assertThat(north.parcels).containsExactly("n");
+			assertThat(south.parcels).containsExactly("s");
 			assertThat(examples.cancellations).hasSize(1);
 		});
 		assertThat(examples.seen(1)).containsExactly(new Order("d", 5));
@@ -84,6 +92,27 @@ class ListenerDocsTests {
 	}
 
 	record Paid(int amount) implements Payment {
+	}
+
+	static class Depot {
+
+		final Queue<String> parcels = new ConcurrentLinkedQueue<>();
+
+		private final String region;
+
+		Depot(String region) {
+			this.region = region;
+		}
+
+		public String getRegion() {
+			return this.region;
+		}
+
+		@StreamListener(stream = "parcels:#{__listener.region}", group = "depot")
+		void sort(String parcel) {
+			this.parcels.add(parcel);
+		}
+
 	}
 
 	static class Examples extends Recorder {
