@@ -11,6 +11,7 @@ import dev.sluice.eventstore.Upcaster;
 import dev.sluice.internal.codec.EntryEncoder;
 import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.codec.PayloadConversion;
+import dev.sluice.internal.codec.types.TypeBinder;
 import dev.sluice.internal.codec.types.Upcasters;
 import dev.sluice.internal.consumer.ListenerEngine;
 import dev.sluice.internal.producer.DefaultStreamTemplate;
@@ -187,8 +188,9 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean
 	StreamAdmin streamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
-			PayloadConversion conversion, ObjectProvider<LossMonitor> losses) {
-		return new DefaultStreamAdmin(redis, layouts, streams, conversion.mapper(), conversion.converters(),
+			PayloadConversion conversion, Upcasters upcasters, ObjectProvider<LossMonitor> losses) {
+		return new DefaultStreamAdmin(redis, layouts, streams,
+				new TypeBinder(conversion.mapper(), conversion.converters(), upcasters),
 				losses.getIfAvailable(() -> LossMonitor.NONE));
 	}
 

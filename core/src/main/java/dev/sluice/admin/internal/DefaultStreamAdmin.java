@@ -21,6 +21,7 @@ import dev.sluice.admin.ReferencePolicy;
 import dev.sluice.admin.StoredEntry;
 import dev.sluice.admin.StreamAdmin;
 import dev.sluice.admin.StreamInfo;
+import dev.sluice.internal.codec.types.TypeBinder;
 import dev.sluice.internal.redis.GroupKeys;
 import dev.sluice.internal.redis.InspectCommands;
 import dev.sluice.internal.redis.Progress;
@@ -35,10 +36,8 @@ import dev.sluice.internal.staging.OverdueTransaction;
 import dev.sluice.transaction.StagedTransaction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.messaging.Message;
-import org.springframework.messaging.converter.MessageConverter;
 import org.springframework.util.Assert;
 
 /**
@@ -63,14 +62,14 @@ public final class DefaultStreamAdmin implements StreamAdmin {
 
 	private final OverdueStages stages;
 
-	public DefaultStreamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source settings, JsonMapper mapper,
-			List<MessageConverter> converters, LossMonitor losses) {
+	public DefaultStreamAdmin(Redis redis, StreamLayouts layouts, StreamSettings.Source settings, TypeBinder binder,
+			LossMonitor losses) {
 		this.layouts = layouts;
 		this.settings = settings;
 		this.inspect = new InspectCommands(redis);
 		this.repairs = new RepairCommands(redis);
 		this.stages = new OverdueStages(redis);
-		this.inspector = new Inspector(this.inspect, this.stages, new EntryConversion(mapper, converters, settings));
+		this.inspector = new Inspector(this.inspect, this.stages, new EntryConversion(binder, settings));
 		this.deletion = new EntryDeletion(redis, losses);
 	}
 

@@ -1,32 +1,32 @@
 package dev.sluice.admin.internal;
 
-import java.util.List;
 import java.util.Map;
 
 import dev.sluice.SluiceException;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.IncomingHeaders;
-import dev.sluice.internal.codec.PayloadReader;
+import dev.sluice.internal.codec.types.ClassReader;
+import dev.sluice.internal.codec.types.Taker;
+import dev.sluice.internal.codec.types.TypeBinder;
+import dev.sluice.internal.codec.types.TypedReader;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.StreamSettings;
-import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.messaging.Message;
 import org.springframework.messaging.converter.MessageConversionException;
-import org.springframework.messaging.converter.MessageConverter;
 import org.springframework.messaging.support.GenericMessage;
 import org.springframework.util.ConcurrentLruCache;
 
-/** Converts stored entries with the decoder that listeners use. Thread-safe. */
+/** Converts stored entries as a lone listener method would get them. Thread-safe. */
 final class EntryConversion {
 
-	private final ConcurrentLruCache<Class<?>, PayloadReader> readers;
+	private final ConcurrentLruCache<Class<?>, ClassReader> readers;
 
 	private final StreamSettings.Source settings;
 
-	EntryConversion(JsonMapper mapper, List<MessageConverter> converters, StreamSettings.Source settings) {
-		this.readers = new ConcurrentLruCache<>(64, (type) -> new PayloadReader(type, null, mapper, converters));
+	EntryConversion(TypeBinder binder, StreamSettings.Source settings) {
+		this.readers = new ConcurrentLruCache<>(64, (type) -> new ClassReader(Taker.of(type), binder));
 		this.settings = settings;
 	}
 
@@ -37,9 +37,13 @@ final class EntryConversion {
 		headers.put(StreamHeaders.ENTRY_ID, entry.id());
 		key.number().ifPresent((partition) -> headers.put(StreamHeaders.PARTITION, partition));
 		try {
+			Entry opened = format.open(entry);
+			TypedReader reader = this.readers.get(type).readerFor(opened, format);
+			Entry current = reader.upcast(opened, format);
 			// Class.cast would refuse the box of a primitive type
 			@SuppressWarnings("unchecked")
-			T payload = (T) this.readers.get(type).read(format.open(entry), format, () -> headers);
+			T payload = (T) reader.read(current, format, () -> headers);
+			reader.describe(headers, current, format, payload);
 			return new GenericMessage<>(payload, headers);
 		}
 		catch (MessageConversionException ex) {
