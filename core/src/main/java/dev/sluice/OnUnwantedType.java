@@ -7,8 +7,8 @@ public enum OnUnwantedType {
 	SKIP,
 
 	/**
-	 * It is moved to the group's dead letters, and never holds its key. A listener that has
-	 * no dead letters logs it, and counts it as dropped.
+	 * It is moved to the group's dead letters, and never holds its key. A listener that
+	 * has no dead letters logs it, and counts it as dropped.
 	 */
 	DEAD_LETTER
 

@@ -35,8 +35,8 @@ public final class StreamHeaders {
 
 	/**
 	 * The payload's {@link Revision} after any upcasters, an {@code Integer}. Absent for
-	 * revision 1. On a message that is sent, it gives the revision of a payload that has no
-	 * class of its own: text, bytes, a {@code Map} or a JSON tree.
+	 * revision 1. On a message that is sent, it gives the revision of a payload that has
+	 * no class of its own: text, bytes, a {@code Map} or a JSON tree.
 	 */
 	public static final String REVISION = "sluice-event-revision";
 

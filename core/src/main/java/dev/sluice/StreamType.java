@@ -8,8 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Gives a payload class the logical name that is stored in an entry's {@code type} field,
- * in place of its simple class name, and lists the names that it has had. Subclasses do not
- * inherit the name.
+ * in place of its simple class name, and lists the names that it has had. Subclasses do
+ * not inherit the name.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -25,11 +25,9 @@ public final class SluiceEventStoreAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean
 	EventStore sluiceEventStore(Redis redis, EventStoreProperties properties, StreamSettings.Source streams,
-			PayloadConversion conversion, Upcasters upcasters,
-			ObjectProvider<StreamAdmin> admin) {
-		return new DefaultEventStore(redis, properties.toSettings(), streams,
-				conversion.mapper(), conversion.converters(), upcasters,
-				admin::getObject);
+			PayloadConversion conversion, Upcasters upcasters, ObjectProvider<StreamAdmin> admin) {
+		return new DefaultEventStore(redis, properties.toSettings(), streams, conversion.mapper(),
+				conversion.converters(), upcasters, admin::getObject);
 	}
 
 }

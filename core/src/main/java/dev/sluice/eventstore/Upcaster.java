@@ -37,8 +37,8 @@ public final class Upcaster {
 	/**
 	 * Defines the step from a revision to the one after it.
 	 * @param type the stored type name, or a name of the class that reads the entry
-	 * @param change edits the JSON object, in which a fraction is a {@code BigDecimal}. The
-	 * values of a flat entry are all text
+	 * @param change edits the JSON object, in which a fraction is a {@code BigDecimal}.
+	 * The values of a flat entry are all text
 	 */
 	public static Upcaster of(String type, int revision, Consumer<Map<String, @Nullable Object>> change) {
 		return new Upcaster(type, revision, type, change);

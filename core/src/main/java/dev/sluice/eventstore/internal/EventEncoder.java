@@ -34,13 +34,15 @@ final class EventEncoder {
 
 	private static final byte[] SUPERTYPES = Fields.SUPERTYPES.getBytes(StandardCharsets.UTF_8);
 
-	/** A history stays in memory for ever, and a sealed type lists its subtypes itself. */
+	/**
+	 * A history stays in memory for ever, and a sealed type lists its subtypes itself.
+	 */
 	private static final ClassValue<Boolean> IN_SEALED_FAMILY = new ClassValue<>() {
 		@Override
 		protected Boolean computeValue(Class<?> type) {
 			List<Class<?>> supertypes = Supertypes.of(type);
-			return !supertypes.isEmpty()
-					&& supertypes.stream().allMatch((supertype) -> supertype.isSealed() && Revisions.of(supertype) == 1);
+			return !supertypes.isEmpty() && supertypes.stream()
+				.allMatch((supertype) -> supertype.isSealed() && Revisions.of(supertype) == 1);
 		}
 	};
 
@@ -60,10 +62,12 @@ final class EventEncoder {
 			Assert.notNull(event, () -> "Event " + encoded.size() + " of the append is null");
 			// A fold knows its events by their classes, whatever a listener took them for
 			Object source = (event instanceof Message<?> received) ? ReceivedType.forget(received) : event;
-			EncodedEntry entry = this.encoder.encode(target.category(), PropagatedHeaders.addTo(source, SendOptions.defaults()), SendOptions.defaults());
+			EncodedEntry entry = this.encoder.encode(target.category(),
+					PropagatedHeaders.addTo(source, SendOptions.defaults()), SendOptions.defaults());
 			bytes += entry.size();
 			Assert.isTrue(bytes <= MAX_BYTES, "An append takes up to 64 MB, and this one has more");
-			// A received message brings its key along, and an event's key is its aggregate
+			// A received message brings its key along, and an event's key is its
+			// aggregate
 			byte[][] fields = (entry.key() != null) ? without(KEY, entry.fields()) : entry.fields();
 			Class<?> type = ((event instanceof Message<?> message) ? message.getPayload() : event).getClass();
 			encoded.add(IN_SEALED_FAMILY.get(type) ? without(SUPERTYPES, fields) : fields);

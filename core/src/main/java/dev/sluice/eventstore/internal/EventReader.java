@@ -54,10 +54,12 @@ final class EventReader<E> {
 		try {
 			TypedReader reader = this.readers.readerFor(stored.entry(), FORMAT);
 			Entry entry = reader.upcast(stored.entry(), FORMAT);
-			String name = new String(Objects.requireNonNullElse(FORMAT.type(entry), new byte[0]), StandardCharsets.UTF_8);
+			String name = new String(Objects.requireNonNullElse(FORMAT.type(entry), new byte[0]),
+					StandardCharsets.UTF_8);
 			if (reader.isPartial()) {
-				throw new MessageConversionException("Its type is " + ConversionErrors.quote(name) + ", and "
-						+ this.type.getSimpleName() + " has no such subtype. Declare it in the package of its supertype");
+				throw new MessageConversionException(
+						"Its type is " + ConversionErrors.quote(name) + ", and " + this.type.getSimpleName()
+								+ " has no such subtype. Declare it in the package of its supertype");
 			}
 			return new Recorded<>(stored, name,
 					this.type.cast(reader.read(entry, FORMAT, () -> IncomingHeaders.of(entry, FORMAT))));
@@ -133,8 +135,7 @@ final class EventReader<E> {
 
 		@SuppressWarnings("unchecked")
 		<E> EventReader<E> of(Class<E> type) {
-			return (EventReader<E>) this.readers.computeIfAbsent(type,
-					(key) -> new EventReader<>(type, this.binder));
+			return (EventReader<E>) this.readers.computeIfAbsent(type, (key) -> new EventReader<>(type, this.binder));
 		}
 
 	}

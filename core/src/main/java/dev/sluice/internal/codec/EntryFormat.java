@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.messaging.converter.MessageConversionException;
 
 /**
- * Finds the parts of received entries, where one stream's format has them. Those of another
- * producer's entry are found once it is {@linkplain #open opened}.
+ * Finds the parts of received entries, where one stream's format has them. Those of
+ * another producer's entry are found once it is {@linkplain #open opened}.
  */
 public final class EntryFormat {
 
@@ -53,7 +53,9 @@ public final class EntryFormat {
 		return this.format.typeField();
 	}
 
-	/** Returns the type name, if there is one. That of a CloudEvent is the last resort. */
+	/**
+	 * Returns the type name, if there is one. That of a CloudEvent is the last resort.
+	 */
 	public byte @Nullable [] type(Entry entry) {
 		byte[] own = ownType(entry);
 		byte[] type = (own != null) ? own : entry.get(EVENT_TYPE);
@@ -72,8 +74,8 @@ public final class EntryFormat {
 
 	/**
 	 * Returns the entry as Sluice would have written it, which may be the same instance.
-	 * @throws MessageConversionException if it is in a form that cannot be read, unless it
-	 * is a dead letter, which somebody must be able to look at
+	 * @throws MessageConversionException if it is in a form that cannot be read, unless
+	 * it is a dead letter, which somebody must be able to look at
 	 */
 	public Entry open(Entry entry) {
 		try {

@@ -37,7 +37,9 @@ public final class EntryJson {
 		return json;
 	}
 
-	/** Returns the properties of an object, with each fraction as a {@code BigDecimal}. */
+	/**
+	 * Returns the properties of an object, with each fraction as a {@code BigDecimal}.
+	 */
 	public static Map<String, @Nullable Object> read(byte[] object, JsonMapper mapper) {
 		Map<String, @Nullable Object> json = mapper.readerFor(OBJECT)
 			.with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -95,14 +97,10 @@ public final class EntryJson {
 			fields.put(format.bodyField(), mapper.writeValueAsBytes(json));
 		}
 		fields.putAll(own);
-		return new Entry(entry.id(),
-				fields.entrySet()
-					.stream()
-					.<byte[]>mapMulti((field, next) -> {
-						next.accept(field.getKey().getBytes(StandardCharsets.UTF_8));
-						next.accept(field.getValue());
-					})
-					.toArray(byte[][]::new));
+		return new Entry(entry.id(), fields.entrySet().stream().<byte[]>mapMulti((field, next) -> {
+			next.accept(field.getKey().getBytes(StandardCharsets.UTF_8));
+			next.accept(field.getValue());
+		}).toArray(byte[][]::new));
 	}
 
 	private static byte[] flatValue(Object value, JsonMapper mapper) {

@@ -80,7 +80,9 @@ public final class ReceivedType {
 				&& received.name.equals(headers.get(StreamHeaders.TYPE))) ? received : null;
 	}
 
-	/** Returns the entry's label, unless a payload of another class has replaced its own. */
+	/**
+	 * Returns the entry's label, unless a payload of another class has replaced its own.
+	 */
 	TypeLabel labelFor(Object payload, TypeLabel own) {
 		if (this.name.isEmpty() || !(TypeNames.isUntyped(payload.getClass()) || isAsRead(payload))) {
 			return own;

@@ -56,7 +56,9 @@ public final class Revisions {
 		return type.isArray() || type.getName().startsWith("java.") || JsonNode.class.isAssignableFrom(type);
 	}
 
-	/** Returns whether a class is known to expect one revision before any entry is read. */
+	/**
+	 * Returns whether a class is known to expect one revision before any entry is read.
+	 */
 	public static boolean isVersioned(Class<?> type) {
 		return !takesAny(type) && !type.isPrimitive() && !TypeNames.isUntyped(type)
 				&& (type.isEnum() || !Modifier.isAbstract(type.getModifiers()));
@@ -65,10 +67,11 @@ public final class Revisions {
 	/** Refuses to take an entry's data for a class that expects another shape. */
 	public static void check(int stored, Class<?> type) {
 		if (stored != of(type) && !takesAny(type)) {
-			throw new MessageConversionException("The entry has revision " + stored + ", and " + type.getName()
-					+ " has revision " + of(type) + ". "
-					+ ((stored < of(type)) ? "Declare an Upcaster from revision " + stored + " of '"
-							+ TypeNames.of(type) + "'" : "A newer application has written it"));
+			throw new MessageConversionException(
+					"The entry has revision " + stored + ", and " + type.getName() + " has revision " + of(type) + ". "
+							+ ((stored < of(type))
+									? "Declare an Upcaster from revision " + stored + " of '" + TypeNames.of(type) + "'"
+									: "A newer application has written it"));
 		}
 	}
 

@@ -36,7 +36,9 @@ public final class Supertypes {
 	private Supertypes() {
 	}
 
-	/** Returns the supertypes of a class that a listener could name, the nearest first. */
+	/**
+	 * Returns the supertypes of a class that a listener could name, the nearest first.
+	 */
 	public static List<Class<?>> of(Class<?> type) {
 		Set<Class<?>> all = above(type);
 		all.removeIf((supertype) -> PLATFORM.stream().anyMatch(supertype.getName()::startsWith));
@@ -76,7 +78,9 @@ public final class Supertypes {
 		return JsonMapper.shared().writeValueAsBytes(revisions);
 	}
 
-	/** Returns the field for a payload of this class, or {@code null} if it needs none. */
+	/**
+	 * Returns the field for a payload of this class, or {@code null} if it needs none.
+	 */
 	static byte @Nullable [] format(Class<?> type) {
 		if (TypeNames.isShape(TypeNames.of(type)) && isContainer(type)) {
 			return null;

@@ -55,7 +55,9 @@ public final class TypeNames {
 		return AnnotatedElementUtils.isAnnotated(type, StreamType.class);
 	}
 
-	/** Returns whether a name says only what shape a payload has, and not what it means. */
+	/**
+	 * Returns whether a name says only what shape a payload has, and not what it means.
+	 */
 	public static boolean isShape(String name) {
 		return SHAPES.contains(name) || SEQUENCES.contains(name) || name.endsWith("[]");
 	}

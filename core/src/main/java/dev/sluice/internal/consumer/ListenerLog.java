@@ -92,8 +92,8 @@ final class ListenerLog {
 
 	enum Topic {
 
-		OUTAGE(3), REFUSED(3), GROUP(10), RETRY(10), DEAD_LETTER(20), UNWANTED(20), LOST(10), LEASE(5), SLOW(10), BLOCKED(1),
-		DEFECT(3);
+		OUTAGE(3), REFUSED(3), GROUP(10), RETRY(10), DEAD_LETTER(20), UNWANTED(20), LOST(10), LEASE(5), SLOW(10),
+		BLOCKED(1), DEFECT(3);
 
 		private final int linesPerMinute;
 

@@ -48,9 +48,11 @@ final class OutcomeReport {
 		else if (outcome instanceof Outcome.Unwanted unwanted) {
 			boolean kept = this.context.settings.tracked();
 			count(entry, kept ? Result.DEAD_LETTERED : Result.DROPPED);
-			this.context.log.warn(ListenerLog.Topic.UNWANTED,
-					(kept ? "moved " + entry + " to the dead letters in '" + entry.partition.scope.keys().deadLetters() + "'"
-							: "dropped " + entry) + ". " + unwanted.reason());
+			this.context.log
+				.warn(ListenerLog.Topic.UNWANTED,
+						(kept ? "moved " + entry + " to the dead letters in '"
+								+ entry.partition.scope.keys().deadLetters() + "'" : "dropped " + entry) + ". "
+								+ unwanted.reason());
 		}
 		else if (outcome instanceof Outcome.Drop drop) {
 			count(entry, Result.DROPPED);

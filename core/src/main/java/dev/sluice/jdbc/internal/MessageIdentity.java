@@ -45,8 +45,8 @@ record MessageIdentity(String group, String deadLettersOf, @Nullable Expression 
 		// One name may stand for groups on several streams, and on their dead letters
 		String stream = required(headers, StreamHeaders.STREAM);
 		if (this.key != null) {
-			return Digests.of("key", this.group, stream, this.deadLettersOf,
-					ReceivedType.scope(headers), evaluate(this.key, message));
+			return Digests.of("key", this.group, stream, this.deadLettersOf, ReceivedType.scope(headers),
+					evaluate(this.key, message));
 		}
 		String messageId = Objects.toString(headers.get(StreamHeaders.MESSAGE_ID), "");
 		if (!messageId.isEmpty()) {
@@ -66,7 +66,8 @@ record MessageIdentity(String group, String deadLettersOf, @Nullable Expression 
 			.build();
 		// As they are stored, so that an identity does not depend on a header's Java type
 		Map<String, Object> headers = new HashMap<>(message.getHeaders());
-		headers.replaceAll((name, header) -> (name.startsWith(Fields.PREFIX) || header == null) ? header : HeaderConversion.stored(header));
+		headers.replaceAll((name, header) -> (name.startsWith(Fields.PREFIX) || header == null) ? header
+				: HeaderConversion.stored(header));
 		context.setVariable("headers", headers);
 		String subject = "The inbox key '" + key.getExpressionString() + "'";
 		Object value;

@@ -46,7 +46,8 @@ final class Signature {
 		}
 		this.payload = findPayload();
 		Class<?> type = payloadType().toClass();
-		Payload annotation = (has(Kind.PAYLOAD) || has(Kind.PAYLOADS)) ? Objects.requireNonNull(this.payload).parameter.getParameterAnnotation(Payload.class) : null;
+		Payload annotation = (has(Kind.PAYLOAD) || has(Kind.PAYLOADS))
+				? Objects.requireNonNull(this.payload).parameter.getParameterAnnotation(Payload.class) : null;
 		this.nullable = annotation != null && !annotation.required() && type != Optional.class;
 		this.optional = this.nullable || type == Optional.class;
 		if (this.nullable && type.isPrimitive()) {
@@ -120,7 +121,8 @@ final class Signature {
 	}
 
 	private Argument classify(MethodParameter parameter) {
-		ResolvableType type = ResolvableType.forMethodParameter(this.method.method(), parameter.getParameterIndex(), this.method.targetClass());
+		ResolvableType type = ResolvableType.forMethodParameter(this.method.method(), parameter.getParameterIndex(),
+				this.method.targetClass());
 		return new Argument(kindOf(parameter, type), parameter, type);
 	}
 

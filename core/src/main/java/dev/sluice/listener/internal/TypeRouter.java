@@ -63,12 +63,14 @@ final class TypeRouter {
 		Match<Target> match = this.table.find(entry, format);
 		Target taker = (match != null) ? match.taker() : this.lone;
 		// An entry without data needs no class, and so no name to choose one by
-		if (taker != null && taker.signature.takesAsAbsent(entry, format) && (match != null || format.type(entry) == null)) {
+		if (taker != null && taker.signature.takesAsAbsent(entry, format)
+				&& (match != null || format.type(entry) == null)) {
 			return new Route(taker.bound, entry, null);
 		}
 		if (match != null) {
 			TypedReader reader = match.reader();
-			return new Route(match.taker().bound, entry, this.ofDeadLetters ? forDeadLetter(reader, entry, format) : reader);
+			return new Route(match.taker().bound, entry,
+					this.ofDeadLetters ? forDeadLetter(reader, entry, format) : reader);
 		}
 		// Nobody can have asked to skip an entry of which it is not known what it is
 		boolean named = this.table.nameOf(entry, format) != null;

@@ -83,9 +83,11 @@ class JacksonTypesTests {
 		Lines lines = new Lines();
 		Line line = new Line(1);
 
-		assertThat(this.wire.deliver(lines, "one", "payload", "{\"value\":{\"qty\":1}}")).isEqualTo(new Envelope<>(line));
+		assertThat(this.wire.deliver(lines, "one", "payload", "{\"value\":{\"qty\":1}}"))
+			.isEqualTo(new Envelope<>(line));
 		assertThat(this.wire.deliver(lines, "one", flat(new Envelope<>(line)))).isEqualTo(new Envelope<>(line));
-		assertThat(this.wire.deliver(lines, "batch", sent(new Envelope<>(line)))).isEqualTo(List.of(new Envelope<>(line)));
+		assertThat(this.wire.deliver(lines, "batch", sent(new Envelope<>(line))))
+			.isEqualTo(List.of(new Envelope<>(line)));
 		assertThat(((Message<?>) this.wire.deliver(lines, "deep", sent(new Envelope<>(Map.of("a", List.of(line))))))
 			.getPayload()).isEqualTo(new Envelope<>(Map.of("a", List.of(line))));
 		assertThat((Line[]) this.wire.deliver(lines, "array", sent(List.of(line)))).containsExactly(line);

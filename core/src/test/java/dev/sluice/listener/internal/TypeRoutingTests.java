@@ -80,9 +80,9 @@ class TypeRoutingTests {
 		Map<String, Object> ofALibrary = new LinkedCaseInsensitiveMap<>();
 		ofALibrary.put("id", 7);
 		for (String[] entry : List.of(new String[] { "payload", JSON }, new String[] { "payload", JSON, "type", "" },
-				new String[] { "id", "7" }, sent(JSON), sent(JSON.getBytes(StandardCharsets.UTF_8)), sent(Map.of("id", 7)),
-				flat(Map.of("id", 7)), sent(ofALibrary), sent(new Attributes()), sent(Wire.MAPPER.readTree(JSON)),
-				sent(Optional.of(new Placed(7))))) {
+				new String[] { "id", "7" }, sent(JSON), sent(JSON.getBytes(StandardCharsets.UTF_8)),
+				sent(Map.of("id", 7)), flat(Map.of("id", 7)), sent(ofALibrary), sent(new Attributes()),
+				sent(Wire.MAPPER.readTree(JSON)), sent(Optional.of(new Placed(7))))) {
 			assertThat(deliver("lone", entry)).as("%s", List.of(entry)).isEqualTo(new Placed(7));
 			assertThat(deliver("several", entry)).asString().startsWith("reject");
 		}

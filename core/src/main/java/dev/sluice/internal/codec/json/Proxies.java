@@ -52,8 +52,8 @@ public final class Proxies extends ValueSerializerModifier {
 	}
 
 	/**
-	 * Returns the object behind a proxy of Hibernate or Spring, which may be of a subclass
-	 * of the proxy's user class. Any other payload is returned as it is.
+	 * Returns the object behind a proxy of Hibernate or Spring, which may be of a
+	 * subclass of the proxy's user class. Any other payload is returned as it is.
 	 */
 	public static Object target(Object payload) {
 		Class<?> user = userClass(payload.getClass());

@@ -16,9 +16,9 @@ import tools.jackson.databind.ser.std.DelegatingSerializer;
 import tools.jackson.databind.util.NameTransformer;
 
 /**
- * Has a class with {@link JsonTypeInfo} write its type ID wherever it stands. Jackson goes
- * by the declared type, which erasure makes {@code Object} in a list, a map or a generic
- * wrapper that is itself the payload.
+ * Has a class with {@link JsonTypeInfo} write its type ID wherever it stands. Jackson
+ * goes by the declared type, which erasure makes {@code Object} in a list, a map or a
+ * generic wrapper that is itself the payload.
  */
 final class TypeIds extends ValueSerializerModifier {
 
@@ -36,7 +36,8 @@ final class TypeIds extends ValueSerializerModifier {
 
 	private static ValueSerializer<?> withId(SerializationConfig config, BeanDescription.Supplier bean,
 			ValueSerializer<?> serializer) {
-		JsonTypeInfo.Value info = config.getAnnotationIntrospector().findPolymorphicTypeInfo(config, bean.getClassInfo());
+		JsonTypeInfo.Value info = config.getAnnotationIntrospector()
+			.findPolymorphicTypeInfo(config, bean.getClassInfo());
 		boolean polymorphic = info != null && info.getIdType() != JsonTypeInfo.Id.NONE;
 		return (polymorphic && Proxies.userClass(bean.getBeanClass()) == bean.getBeanClass())
 				? new WithId(serializer, bean.getType()) : serializer;

@@ -25,7 +25,9 @@ final class Candidate<T extends Taker> {
 	/** The property in which Jackson has this type's ID, if any. */
 	final @Nullable String idProperty;
 
-	/** Whether an entry can be read as this very type, at least as far as Jackson goes. */
+	/**
+	 * Whether an entry can be read as this very type, at least as far as Jackson goes.
+	 */
 	final boolean readable;
 
 	private final TypeBinder binder;
@@ -36,7 +38,9 @@ final class Candidate<T extends Taker> {
 
 	private final List<Match<T>> byFit = new ArrayList<>();
 
-	/** By the supertype that it stands for, which is a name that the taker has declared. */
+	/**
+	 * By the supertype that it stands for, which is a name that the taker has declared.
+	 */
 	private final Map<String, Match<T>> partial = new ConcurrentHashMap<>();
 
 	private Candidate(T taker, TypeBinder binder, JavaType javaType, boolean declared) {
@@ -119,7 +123,8 @@ final class Candidate<T extends Taker> {
 	}
 
 	private Match<T> match(Fit fit, @Nullable String standsFor) {
-		return new Match<>(this.taker, new TypedReader(this.type, this.reader, this.binder.upcasters(), fit, standsFor));
+		return new Match<>(this.taker,
+				new TypedReader(this.type, this.reader, this.binder.upcasters(), fit, standsFor));
 	}
 
 	private static boolean isOptional(Taker taker) {

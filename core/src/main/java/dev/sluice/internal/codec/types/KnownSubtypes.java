@@ -42,7 +42,9 @@ final class KnownSubtypes<T extends Taker> {
 		this.byName.keySet().removeAll(this.ambiguous);
 	}
 
-	/** Returns those that {@code permits} or Jackson's annotations and modules declare. */
+	/**
+	 * Returns those that {@code permits} or Jackson's annotations and modules declare.
+	 */
 	static <T extends Taker> KnownSubtypes<T> declared(WantedTypes<T> wanted) {
 		return new KnownSubtypes<>(wanted, Candidate::declaredSubtypes);
 	}

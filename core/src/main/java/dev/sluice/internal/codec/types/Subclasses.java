@@ -19,7 +19,8 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Finds the subclasses that the application has of a type that is not sealed. They are
- * looked for in the type's package and below, whatever name an entry brings. An instance belongs to one thread.
+ * looked for in the type's package and below, whatever name an entry brings. An instance
+ * belongs to one thread.
  */
 final class Subclasses {
 

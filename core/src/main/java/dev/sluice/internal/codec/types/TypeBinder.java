@@ -83,7 +83,9 @@ public record TypeBinder(JsonMapper mapper, List<MessageConverter> converters, U
 		}
 	}
 
-	/** Returns the subtypes that are declared to Jackson, with the names that they have. */
+	/**
+	 * Returns the subtypes that are declared to Jackson, with the names that they have.
+	 */
 	Collection<NamedType> subtypes(JavaType type) {
 		DeserializationContext context = this.mapper._deserializationContext();
 		DeserializationConfig config = context.getConfig();

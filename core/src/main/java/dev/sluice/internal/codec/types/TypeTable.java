@@ -121,7 +121,8 @@ public final class TypeTable<T extends Taker> {
 			if (candidate != null && !candidate.isOnlyFamily()) {
 				return partial(candidate, supertype, name, entry, format);
 			}
-			if ((supertype.equals("Map") || supertype.equals("Collection")) && TypeNames.isShape(supertype, entry, format)) {
+			if ((supertype.equals("Map") || supertype.equals("Collection"))
+					&& TypeNames.isShape(supertype, entry, format)) {
 				return unnamed(entry, format);
 			}
 		}

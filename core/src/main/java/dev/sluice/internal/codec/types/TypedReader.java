@@ -132,7 +132,9 @@ public final class TypedReader {
 		return (listed != null) ? !Arrays.equals(listed, this.listedSupertypes) : this.revisedSupertype;
 	}
 
-	/** Each supertype's steps change the properties that it declares, the farthest first. */
+	/**
+	 * Each supertype's steps change the properties that it declares, the farthest first.
+	 */
 	private void followSupertypes(Entry entry, List<Step> path, Map<String, byte[]> label) {
 		Map<String, Integer> reached = new LinkedHashMap<>();
 		listedIn(entry).forEach((name, stored) -> {
@@ -151,8 +153,8 @@ public final class TypedReader {
 	}
 
 	/**
-	 * A producer that lists no supertypes has them in revision 1. In a history, though, an
-	 * event without the list has always gone by its own revision alone.
+	 * A producer that lists no supertypes has them in revision 1. In a history, though,
+	 * an event without the list has always gone by its own revision alone.
 	 */
 	private Map<String, Integer> listedIn(Entry entry) {
 		Map<String, Integer> listed = Supertypes.of(entry);

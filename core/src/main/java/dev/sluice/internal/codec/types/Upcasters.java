@@ -67,8 +67,8 @@ public final class Upcasters {
 	}
 
 	/**
-	 * As {@link #follow(Shape, List)}, and then on to a class's revision by the steps that
-	 * have the name of the class or one of its aliases.
+	 * As {@link #follow(Shape, List)}, and then on to a class's revision by the steps
+	 * that have the name of the class or one of its aliases.
 	 */
 	Shape follow(Shape from, Class<?> type, List<Step> path) {
 		Shape shape = follow(from, path);
@@ -76,7 +76,8 @@ public final class Upcasters {
 			Shape same = new Shape(name, shape.revision());
 			if (shape.revision() < Revisions.of(type) && this.steps.containsKey(same)) {
 				Shape reached = follow(same, path);
-				return follow(new Shape(reached.type().equals(name) ? shape.type() : reached.type(), reached.revision()),
+				return follow(
+						new Shape(reached.type().equals(name) ? shape.type() : reached.type(), reached.revision()),
 						type, path);
 			}
 		}

@@ -47,7 +47,8 @@ final class WantedTypes<T extends Taker> {
 	/** Says in a few words what is wanted. */
 	String describe() {
 		Map<T, List<String>> names = new LinkedHashMap<>();
-		this.byName.forEach((name, wanted) -> names.computeIfAbsent(wanted.taker, (key) -> new ArrayList<>()).add(name));
+		this.byName
+			.forEach((name, wanted) -> names.computeIfAbsent(wanted.taker, (key) -> new ArrayList<>()).add(name));
 		return names.entrySet().stream().map((wanted) -> {
 			String type = wanted.getKey().type().toClass().getSimpleName();
 			return wanted.getValue().equals(List.of(type)) ? type : type + " as " + wanted.getValue();
