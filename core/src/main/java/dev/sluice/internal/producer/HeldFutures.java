@@ -1,7 +1,7 @@
 package dev.sluice.internal.producer;
 
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -30,7 +30,7 @@ final class HeldFutures {
 
 	private final Duration patience;
 
-	private final Map<CompletableFuture<EntryId>, EntryId> futures = new IdentityHashMap<>();
+	private final Map<CompletableFuture<EntryId>, EntryId> futures = new HashMap<>();
 
 	private @Nullable Future<?> watch;
 
@@ -78,7 +78,7 @@ final class HeldFutures {
 		logger.warn("Thread " + this.owner.getName() + " waits for a future inside a transaction that has called "
 				+ "sendAsync. Those sends leave only after the commit, so their futures now complete with pending IDs. "
 				+ "Use sendAll, or wait after the commit.");
-		Map<CompletableFuture<EntryId>, EntryId> stuck = new IdentityHashMap<>(this.futures);
+		Map<CompletableFuture<EntryId>, EntryId> stuck = new HashMap<>(this.futures);
 		this.futures.clear();
 		this.outcomes.callBack(() -> stuck.forEach(CompletableFuture::complete));
 	}
