@@ -45,6 +45,10 @@ final class BeanOrigins {
 		if (method != null) {
 			return isApplications(method.getDeclaringClass());
 		}
+		String factory = (definition != null) ? definition.getFactoryBeanName() : null;
+		if (factory != null) {
+			return isApplications(factory);
+		}
 		// Nothing records who has registered it, so its class must tell
 		Class<?> type = this.beans.getType(name);
 		return type == null || type.getPackage().equals(MessageConverter.class.getPackage())
@@ -63,7 +67,8 @@ final class BeanOrigins {
 
 	private boolean isApplications(Class<?> type) {
 		for (Class<?> outer = type; outer != null; outer = outer.getEnclosingClass()) {
-			if (outer.isAnnotationPresent(AutoConfiguration.class) || this.autoConfigurations.contains(outer.getName())) {
+			if (outer.isAnnotationPresent(AutoConfiguration.class)
+					|| this.autoConfigurations.contains(outer.getName())) {
 				return false;
 			}
 		}

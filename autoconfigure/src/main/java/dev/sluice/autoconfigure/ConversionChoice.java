@@ -57,7 +57,10 @@ final class ConversionChoice {
 		Allowed.check(writesJson(mapper), "sluice.conversion.mapper", String.valueOf(properties.mapper()),
 				"a mapper for JSON");
 		List<MessageConverter> converters = (properties.converters() == null) ? converters()
-				: properties.converters().stream().map((name) -> named("converters", name, MessageConverter.class)).toList();
+				: properties.converters()
+					.stream()
+					.map((name) -> named("converters", name, MessageConverter.class))
+					.toList();
 		return new PayloadConversion(exact(mapper), converters.stream().map(this::exact).toList());
 	}
 

@@ -52,8 +52,9 @@ record StreamProperties(@Nullable Integer partitions, @DefaultValue("16MB") Data
 	 * binary mode, or taken for ordinary entries.
 	 * @param cloudEventsSource Source of the CloudEvents that are written. By default, a
 	 * URN of the stream.
-	 * @param jsonValues Whether other producers write each value as JSON, as RedisTemplate
-	 * does with a JSON serializer. By default, an entry that may be such is refused.
+	 * @param jsonValues Whether other producers write each value as JSON, as
+	 * RedisTemplate does with a JSON serializer. By default, an entry that may be such is
+	 * refused.
 	 */
 	record Format(@DefaultValue("payload") String bodyField, @DefaultValue("type") String typeField,
 			@DefaultValue("false") boolean flat, @DefaultValue("read") CloudEvents cloudEvents,

@@ -43,9 +43,9 @@ class ConversionChoiceTests {
 	void theApplicationsConvertersAreUsedInOrderAndAnAutoConfigurationsAreNot() {
 		this.runner.withConfiguration(AutoConfigurations.of(Library.class))
 			.withUserConfiguration(Converters.class)
-			.run((context) -> assertThat(context.getBean(PayloadConversion.class).converters())
-				.containsExactly(context.getBean("first", MessageConverter.class),
-						context.getBean("second", MessageConverter.class)));
+			.run((context) -> assertThat(context.getBean(PayloadConversion.class).converters()).containsExactly(
+					context.getBean("first", MessageConverter.class),
+					context.getBean("second", MessageConverter.class)));
 	}
 
 	@ParameterizedTest
@@ -86,7 +86,8 @@ class ConversionChoiceTests {
 	void thePropertyNamesAnotherMapper() {
 		this.runner.withUserConfiguration(PlainObjectMapper.class)
 			.withPropertyValues("sluice.conversion.mapper=jacksonJsonMapper")
-			.run((context) -> assertThat(context.getBean(PayloadConversion.class).mapper().writeValueAsString(new Line(3)))
+			.run((context) -> assertThat(
+					context.getBean(PayloadConversion.class).mapper().writeValueAsString(new Line(3)))
 				.isEqualTo("{\"itemCount\":3}"));
 	}
 
@@ -96,7 +97,8 @@ class ConversionChoiceTests {
 				this.runner.withPropertyValues("spring.jackson.deserialization.accept-float-as-int=true"),
 				this.runner.withBean(JsonMapperBuilderCustomizer.class,
 						() -> (builder) -> builder.enable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)))) {
-			asking.run((context) -> assertThat(context.getBean(PayloadConversion.class).mapper().readValue("2.7", int.class))
+			asking.run((context) -> assertThat(
+					context.getBean(PayloadConversion.class).mapper().readValue("2.7", int.class))
 				.isEqualTo(2));
 		}
 	}
@@ -107,7 +109,8 @@ class ConversionChoiceTests {
 			.run((context) -> assertThatThrownBy(() -> context.getBean(PayloadConversion.class)
 				.converters()
 				.get(0)
-				.fromMessage(new GenericMessage<>("{\"itemCount\":2.7}"), Line.class)).hasMessageContaining("fraction"));
+				.fromMessage(new GenericMessage<>("{\"itemCount\":2.7}"), Line.class))
+				.hasMessageContaining("fraction"));
 	}
 
 	record Line(int itemCount) {

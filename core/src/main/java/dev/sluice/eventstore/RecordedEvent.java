@@ -24,7 +24,10 @@ public interface RecordedEvent<E> {
 	/** Returns the event itself. */
 	E payload();
 
-	/** Returns the headers that it was appended with, as text. Bytes that are not UTF-8 are in Base64. */
+	/**
+	 * Returns the headers that it was appended with, as text. Bytes that are not UTF-8
+	 * are in Base64.
+	 */
 	Map<String, String> metadata();
 
 	/**

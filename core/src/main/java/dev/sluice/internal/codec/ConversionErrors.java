@@ -66,7 +66,8 @@ public final class ConversionErrors {
 					+ ((at != null) ? " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")" : "");
 		}
 		if (ex instanceof StreamConstraintsException || ex instanceof InvalidDefinitionException) {
-			// These speak of limits and classes, but for a value that no constructor takes
+			// These speak of limits and classes, but for a value that no constructor
+			// takes
 			return "cannot be read: " + ex.getOriginalMessage().replaceFirst("(?s) value \\(.*", " value");
 		}
 		if (ex instanceof UnrecognizedPropertyException) {

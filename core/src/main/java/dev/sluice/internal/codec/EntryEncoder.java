@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.NumericNode;
 
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
@@ -67,8 +68,8 @@ public final class EntryEncoder {
 		StreamSettings.Format format = settings.format();
 		EncodedEntry entry;
 		try {
-			boolean plain = this.stockConverter && !format.flat() && !format.writesCloudEvents() && options.headers().isEmpty()
-					&& !(payload instanceof Message<?>);
+			boolean plain = this.stockConverter && !format.flat() && !format.writesCloudEvents()
+					&& options.headers().isEmpty() && !(payload instanceof Message<?>);
 			entry = plain ? encodePlain(format, payload, options) : encodeAny(stream, format, payload, options);
 		}
 		catch (JacksonException ex) {
@@ -193,8 +194,9 @@ public final class EntryEncoder {
 				add(fields, property.getKey(), value.binaryValue().clone());
 			}
 			else if (!value.isNull()) {
-				add(fields, property.getKey(),
-						value.isString() ? utf8(value.stringValue()) : this.mapper.writeValueAsBytes(value));
+				// JSON has NaN and the infinities as strings
+				boolean text = value.isString() || (value instanceof NumericNode number && number.isNaN());
+				add(fields, property.getKey(), text ? utf8(value.asString()) : this.mapper.writeValueAsBytes(value));
 			}
 		}
 	}

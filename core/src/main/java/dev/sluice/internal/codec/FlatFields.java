@@ -68,9 +68,10 @@ final class FlatFields {
 			}
 			shape = shape.child(name);
 			if (i == path.size() - 1) {
-				parent.set(name, (base64 && shape.is(byte[].class))
-						? this.mapper.getNodeFactory().stringNode(new String(value, StandardCharsets.UTF_8))
-						: leaf(field, value, shape));
+				parent.set(name,
+						(base64 && shape.is(byte[].class))
+								? this.mapper.getNodeFactory().stringNode(new String(value, StandardCharsets.UTF_8))
+								: leaf(field, value, shape));
 			}
 			else {
 				parent = (parent.get(name) instanceof ObjectNode known) ? known : parent.putObject(name);

@@ -40,8 +40,8 @@ public final class HeaderConversion implements ConversionService {
 
 	/**
 	 * Creates a conversion.
-	 * @param applications whether the application has declared the service itself, so that
-	 * its spellings of a date are no guesses
+	 * @param applications whether the application has declared the service itself, so
+	 * that its spellings of a date are no guesses
 	 */
 	public HeaderConversion(ConversionService springs, boolean applications) {
 		this.springs = springs;
@@ -74,7 +74,8 @@ public final class HeaderConversion implements ConversionService {
 	public @Nullable Object convert(@Nullable Object value, @Nullable TypeDescriptor source, TypeDescriptor target) {
 		Class<?> type = target.getObjectType();
 		if (type == Optional.class) {
-			TypeDescriptor inner = new TypeDescriptor(target.getResolvableType().getGeneric(), null, target.getAnnotations());
+			TypeDescriptor inner = new TypeDescriptor(target.getResolvableType().getGeneric(), null,
+					target.getAnnotations());
 			return Optional.ofNullable((value != null) ? convert(value, inner) : null);
 		}
 		if (value == null || type.isInstance(value)) {

@@ -38,8 +38,8 @@ import tools.jackson.databind.node.ObjectNode;
 import org.springframework.util.ClassUtils;
 
 /**
- * The Java types that headers come back as. A header is stored as text, and one more field
- * names its type by a word from this list, never by a class.
+ * The Java types that headers come back as. A header is stored as text, and one more
+ * field names its type by a word from this list, never by a class.
  */
 @SuppressWarnings("JavaUtilDate")
 final class HeaderTypes {
@@ -113,7 +113,8 @@ final class HeaderTypes {
 			return constant.name();
 		}
 		if (value instanceof Date date) {
-			// toInstant() throws for a java.sql.Date, and alone has a Timestamp's nanoseconds
+			// toInstant() throws for a java.sql.Date, and alone has a Timestamp's
+			// nanoseconds
 			return ((date instanceof java.sql.Timestamp) ? date.toInstant() : Instant.ofEpochMilli(date.getTime()))
 				.toString();
 		}

@@ -39,6 +39,7 @@ import org.springframework.messaging.converter.CompositeMessageConverter;
 import org.springframework.messaging.converter.MessageConversionException;
 import org.springframework.messaging.converter.MessageConverter;
 import org.springframework.messaging.support.GenericMessage;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.InvalidMimeTypeException;
 import org.springframework.util.MimeTypeUtils;
 
@@ -156,8 +157,8 @@ public final class PayloadReader {
 
 	private String readText(Entry entry, byte[] body, EntryFormat format) {
 		if (!(EntryFormat.textOrBytes(body) instanceof String text)) {
-			throw unreadable(body, format,
-					JdkSerialized.is(body) ? "it " + JdkSerialized.FAULT : "it is not text in UTF-8. Take it as byte[]");
+			throw unreadable(body, format, JdkSerialized.is(body) ? "it " + JdkSerialized.FAULT
+					: "it is not text in UTF-8. Take it as byte[]");
 		}
 		if (JsonValues.isQuoted(body) && entry.get(ENVELOPE) == null && !EntryFormat.isDeadLetter(entry)
 				&& format.mayHaveJsonValues(entry)) {
@@ -173,7 +174,8 @@ public final class PayloadReader {
 			payload = this.json.readValue(body);
 		}
 		catch (DatabindException ex) {
-			// A constructor may have failed for want of a property before its name was seen
+			// A constructor may have failed for want of a property before its name was
+			// seen
 			JsonNode tree = this.respells ? VerbatimJson.read(body) : null;
 			if (tree == null || !tree.isContainer()) {
 				throw ex;
@@ -271,7 +273,12 @@ public final class PayloadReader {
 	private @Nullable Object convert(CompositeMessageConverter converters, byte[] body, Map<String, Object> headers) {
 		Message<byte[]> message = new GenericMessage<>(body, headers);
 		try {
-			return converters.fromMessage(message, this.type.getRawClass(), this.parameter);
+			Object payload = converters.fromMessage(message, this.type.getRawClass(), this.parameter);
+			if (payload != null && !ClassUtils.isAssignableValue(this.type.getRawClass(), payload)) {
+				throw new MessageConversionException("A MessageConverter was asked for a "
+						+ this.type.getRawClass().getName() + ", and made a " + payload.getClass().getName());
+			}
+			return payload;
 		}
 		catch (InvalidMimeTypeException ex) {
 			throw new MessageConversionException("The entry's content type is no MIME type");
@@ -294,7 +301,10 @@ public final class PayloadReader {
 		return false;
 	}
 
-	/** Looks at the current value, or at its elements, for an object in which no name binds. */
+	/**
+	 * Looks at the current value, or at its elements, for an object in which no name
+	 * binds.
+	 */
 	private static @Nullable String firstWithoutMatch(JsonParser parser, PayloadShape shape) {
 		if (shape.isContainer() && parser.currentToken().isStructStart()) {
 			String fault = null;

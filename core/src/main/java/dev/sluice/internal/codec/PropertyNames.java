@@ -24,8 +24,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Binds a name that differs from its property's only in letter case and separators, such
- * as {@code customer_id}, which Jackson would ignore. Jackson's first reading only notices
- * one, so that other entries pay nothing; a second gets the names put right. Thread-safe.
+ * as {@code customer_id}, which Jackson would ignore. Jackson's first reading only
+ * notices one, so that other entries pay nothing; a second gets the names put right.
+ * Thread-safe.
  */
 final class PropertyNames extends DeserializationProblemHandler {
 

@@ -52,7 +52,8 @@ public record StreamSettings(@Nullable Integer partitions, Format format, long m
 	 * Where an entry keeps its body and its type name, and in what form.
 	 *
 	 * @param source of the CloudEvents that are written, if one is configured
-	 * @param jsonValues whether other producers write each value as JSON, if that is known
+	 * @param jsonValues whether other producers write each value as JSON, if that is
+	 * known
 	 */
 	public record Format(String bodyField, String typeField, boolean flat, CloudEvents cloudEvents,
 			@Nullable String source, @Nullable Boolean jsonValues) {

@@ -42,15 +42,16 @@ class CloudEventsTests {
 		for (Entry entry : List.of(Codec.entry("data", EVENT), Codec.entry("payload", EVENT),
 				Codec.entry("payload", EVENT, "content-type", "application/cloudevents+json; charset=UTF-8"),
 				Codec.entry("data", "{" + ATTRIBUTES + ",\"data_base64\":\"eyJxdHkiOjN9\"}"),
-				Codec.entry("data", "{" + ATTRIBUTES + ",\"datacontenttype\":\"text/plain\",\"data\":\"{\\\"qty\\\":3}\"}"),
+				Codec.entry("data",
+						"{" + ATTRIBUTES + ",\"datacontenttype\":\"text/plain\",\"data\":\"{\\\"qty\\\":3}\"}"),
 				Codec.entry("ce_specversion", "1.0", "ce_type", "t", "ce_source", "s", "ce_id", "1", "data", data),
 				Codec.entry("Ce-Specversion", "1.0", "Ce-Type", "t", "Ce-Source", "s", "Ce-Id", "1", "payload", data),
 				Codec.entry("ce-specversion", "1.0", "ce-type", "t", "ce-source", "s", "ce-id", "1", "qty", "3"),
 				Codec.entry("specversion", "1.0", "type", "t", "source", "s", "id", "1", "data", data))) {
 			EntryFormat format = new EntryFormat(this.codec.format);
 			assertThat(this.codec.read(Order.class, entry)).isEqualTo(ORDER);
-			assertThat(this.codec.headers(entry)).containsAllEntriesOf(
-					Map.of("ce-specversion", "1.0", "ce-type", "t", "ce-source", "s", "ce-id", "1", StreamHeaders.TYPE, "t"));
+			assertThat(this.codec.headers(entry)).containsAllEntriesOf(Map.of("ce-specversion", "1.0", "ce-type", "t",
+					"ce-source", "s", "ce-id", "1", StreamHeaders.TYPE, "t"));
 			assertThat(format.isCloudEventType(format.open(entry))).isTrue();
 		}
 	}
@@ -68,7 +69,8 @@ class CloudEventsTests {
 
 	@Test
 	void dataOfAnyKindArrivesAsItWasMeant() {
-		assertThat(this.codec.read(String.class, "data", "{" + ATTRIBUTES + ",\"data\":\"Zo\\u00eb\"}")).isEqualTo("Zoë");
+		assertThat(this.codec.read(String.class, "data", "{" + ATTRIBUTES + ",\"data\":\"Zo\\u00eb\"}"))
+			.isEqualTo("Zoë");
 		assertThat(this.codec.read(DayOfWeek.class, "data", "{" + ATTRIBUTES + ",\"data\":\"MONDAY\"}"))
 			.isEqualTo(DayOfWeek.MONDAY);
 		assertThat(this.codec.read(BigDecimal.class, "data", "{" + ATTRIBUTES + ",\"data\":1.50}")).hasToString("1.50");
@@ -96,7 +98,8 @@ class CloudEventsTests {
 	@Test
 	void aStructuredEventIsWrittenAsTheSpecificationHasIt() {
 		this.codec.format = format(CloudEvents.STRUCTURED);
-		Entry entry = this.codec.write(new GenericMessage<>(ORDER, Map.of("ce-subject", "4711", "ce-rank", 2, "tenant", "a")),
+		Entry entry = this.codec.write(
+				new GenericMessage<>(ORDER, Map.of("ce-subject", "4711", "ce-rank", 2, "tenant", "a")),
 				SendOptions.defaults().withKey("k"));
 		ObjectNode event = (ObjectNode) JsonMapper.shared().readTree(entry.text("payload"));
 		assertThat(UUID.fromString(event.remove("id").stringValue())).isNotNull();

@@ -90,7 +90,8 @@ class EntryEncoderTests {
 		Message<String> message = new GenericMessage<>("x", Map.of("tenant", "a", "priority", 5, "size", Size.LARGE,
 				StreamHeaders.KEY, 4711L, MessageHeaders.REPLY_CHANNEL, new Object()));
 		assertThat(fields(this.encoder, message, NONE.withHeader("tenant", "b"))).containsExactly("payload", "x",
-				"type", "String", "sluice-key", "4711", "priority", "5", "size", "LARGE", "tenant", "b", "sluice-header-types", "{\"priority\":\"int\"}");
+				"type", "String", "sluice-key", "4711", "priority", "5", "size", "LARGE", "tenant", "b",
+				"sluice-header-types", "{\"priority\":\"int\"}");
 	}
 
 	@Test

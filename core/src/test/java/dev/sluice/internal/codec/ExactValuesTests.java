@@ -2,13 +2,16 @@ package dev.sluice.internal.codec;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
@@ -22,13 +25,21 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.sluice.internal.codec.json.ExactJson;
+import dev.sluice.internal.spi.StreamSettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.ext.javatime.deser.LocalDateDeserializer;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 
 import org.springframework.beans.DirectFieldAccessor;
 
@@ -141,7 +152,8 @@ class ExactValuesTests {
 
 	@Test
 	void valuesThatJacksonBuffersUntilItKnowsTheSubtypeAreCheckedToo() {
-		assertThat(this.codec.refusal(Payment.class, "payload", "{\"cents\":2.7,\"kind\":\"card\"}")).contains("'cents'");
+		assertThat(this.codec.refusal(Payment.class, "payload", "{\"cents\":2.7,\"kind\":\"card\"}"))
+			.contains("'cents'");
 		assertThat(this.codec.read(Payment.class, "payload", "{\"cents\":9007199254740993.0,\"kind\":\"card\"}"))
 			.isEqualTo(new Card(9007199254740993L));
 	}
@@ -169,8 +181,24 @@ class ExactValuesTests {
 		assertThat(this.codec.read(Size.class, "payload", "1")).isEqualTo(Size.LARGE);
 		assertThat(this.codec.read(LocalDate.class, "payload", "\"2026-03-01T23:30:00Z\"")).hasToString("2026-03-01");
 		assertThat(this.codec.refusal(Grown.class, "id", "a")).contains("'priority' is missing");
-		this.codec.mapper = ExactJson.copyOf(JsonMapper.builder().disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT).build());
+		this.codec.mapper = ExactJson
+			.copyOf(JsonMapper.builder().disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT).build());
 		assertThat(this.codec.refusal(Grown.class, "payload", "{\"priority\":2.0}")).contains("'priority'");
+	}
+
+	@Test
+	void theApplicationsDeserializersAreLeftAlone() {
+		SimpleModule module = new SimpleModule().addDeserializer(Instant.class, new ValueDeserializer<>() {
+
+			@Override
+			public Instant deserialize(JsonParser parser, DeserializationContext context) {
+				return Instant.EPOCH.plus(Duration.ofDays(parser.getLongValue()));
+			}
+
+		}).addDeserializer(LocalDate.class, new LocalDateDeserializer(DateTimeFormatter.ofPattern("ddMMyyyy")));
+		this.codec.mapper = ExactJson.copyOf(JsonMapper.builder().addModule(module).build());
+		assertThat(this.codec.read(Instant.class, "payload", "20513")).hasToString("2026-03-01T00:00:00Z");
+		assertThat(this.codec.read(LocalDate.class, "payload", "\"01032026\"")).hasToString("2026-03-01");
 	}
 
 	@Test
@@ -183,9 +211,28 @@ class ExactValuesTests {
 		for (int i = 0; i < 300; i++) {
 			long millis = (random.nextLong() % 253_402_300_799_000L) >> random.nextInt(45);
 			Times sent = new Times(Instant.ofEpochMilli(Math.abs(millis)), Date.from(Instant.ofEpochMilli(millis)),
-					Duration.ofMillis(Math.abs(millis)), Size.LARGE, Map.of("n", random.nextDouble() * Math.pow(10, i)));
+					Duration.ofMillis(Math.abs(millis)), Size.LARGE,
+					Map.of("n", random.nextDouble() * Math.pow(10, i)));
 			assertThat(this.codec.read(Times.class, this.codec.write(sent))).isEqualTo(sent);
 		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void whatJacksonWouldChangeOnTheWayOutComesBackEqual(boolean flat) {
+		this.codec.format = new StreamSettings.Format("payload", "type", flat);
+		Instant noon = Instant.parse("2026-03-01T12:00:00.123456Z");
+		Measured sent = new Measured(Timestamp.from(noon), noon.atOffset(ZoneOffset.ofHours(-5)), Double.NaN,
+				Float.NEGATIVE_INFINITY, 0.1f, new BigDecimal("1.50"));
+		assertThat(this.codec.read(Measured.class, this.codec.write(sent))).isEqualTo(sent);
+	}
+
+	@Test
+	void aTreeKeepsTheDigitsThatADoubleWouldLose() {
+		JsonNode tree = (JsonNode) this.codec.read(JsonNode.class, "payload",
+				"{\"a\":0.5,\"b\":[12345678901234567890.5]}");
+		assertThat(tree.get("a").isDouble()).isTrue();
+		assertThat(tree.at("/b/0").decimalValue()).isEqualTo("12345678901234567890.5");
 	}
 
 	private static List<Object[]> entries(String name, String json) {
@@ -204,6 +251,9 @@ class ExactValuesTests {
 	}
 
 	record Times(Instant at, Date date, Duration took, Size size, Map<String, Object> any) {
+	}
+
+	record Measured(Timestamp at, OffsetDateTime local, double ratio, float low, float step, BigDecimal price) {
 	}
 
 	record Grown(String id, int priority, boolean urgent, double weight, char grade) {

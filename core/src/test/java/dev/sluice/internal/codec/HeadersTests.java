@@ -57,9 +57,9 @@ class HeadersTests {
 	@ValueSource(booleans = { false, true })
 	void aHeaderComesBackAsTheTypeThatWentInAndIsStoredAsText(boolean flat) {
 		this.codec.format = new StreamSettings.Format("payload", "type", flat);
-		List<Object> values = List.of(new byte[] { 55, 44, 56 }, "Zoë".getBytes(StandardCharsets.ISO_8859_1), new byte[0],
-				"注文 Zoë 🎉", "", "5", true, (byte) -1, (short) 2, 3, Long.MAX_VALUE, 0.1f, Double.NaN, 1e300,
-				new BigInteger("9".repeat(30)), new BigDecimal("1.50"), 'é', new UUID(1, 2), NOON.plusNanos(1),
+		List<Object> values = List.of(new byte[] { 55, 44, 56 }, "Zoë".getBytes(StandardCharsets.ISO_8859_1),
+				new byte[0], "注文 Zoë 🎉", "", "5", true, (byte) -1, (short) 2, 3, Long.MAX_VALUE, 0.1f, Double.NaN,
+				1e300, new BigInteger("9".repeat(30)), new BigDecimal("1.50"), 'é', new UUID(1, 2), NOON.plusNanos(1),
 				Date.from(NOON), java.sql.Timestamp.from(NOON.plusNanos(1)), java.sql.Date.valueOf("2026-03-01"),
 				LocalDate.of(2026, 3, 1), LocalTime.NOON, LocalDateTime.of(2026, 3, 1, 12, 0),
 				NOON.atOffset(ZoneOffset.ofHours(2)), NOON.atZone(ZoneId.of("Europe/Paris")), Year.of(2026),
@@ -76,10 +76,11 @@ class HeadersTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "{\"n\":\"int\"}", "{\"n\":\"java.lang.Runtime\"}", "{\"n\":\"boolean\"}", "{\"n\":1}", "[1]", "{",
-			"{\"sluice-key\":\"int\"}" })
+	@ValueSource(strings = { "{\"n\":\"int\"}", "{\"n\":\"java.lang.Runtime\"}", "{\"n\":\"boolean\"}", "{\"n\":1}",
+			"[1]", "{", "{\"sluice-key\":\"int\"}" })
 	void aTypeThatDoesNotFitLeavesTheText(String types) {
-		assertThat(this.codec.headers(Codec.entry("payload", "x", "n", "2.7", "sluice-key", "1", "sluice-header-types", types)))
+		assertThat(this.codec
+			.headers(Codec.entry("payload", "x", "n", "2.7", "sluice-key", "1", "sluice-header-types", types)))
 			.containsEntry("n", "2.7")
 			.containsEntry(StreamHeaders.KEY, "1");
 	}
@@ -105,7 +106,8 @@ class HeadersTests {
 			"1e400, java.lang.Double, out of range", "1772366400, java.util.Date, ambiguous",
 			"30, java.time.Duration, ambiguous", "1/2/26, java.time.LocalDate, not a valid LocalDate" })
 	void aParameterNeverGetsAnotherValue(String text, Class<?> type, String fault) {
-		assertThatExceptionOfType(MessageConversionException.class).isThrownBy(() -> this.conversion.convert(text, type))
+		assertThatExceptionOfType(MessageConversionException.class)
+			.isThrownBy(() -> this.conversion.convert(text, type))
 			.withMessageContaining(fault)
 			.withMessageNotContaining(text);
 	}
@@ -133,13 +135,14 @@ class HeadersTests {
 	void aContentTypeKeepsItsParameters(boolean flat) {
 		this.codec.format = new StreamSettings.Format("payload", "type", flat);
 		String type = "application/json;version=2";
-		assertThat(this.codec.headers(this.codec.write(Map.of("a", 1), SendOptions.defaults().withHeader("contentType", type))))
+		assertThat(this.codec
+			.headers(this.codec.write(Map.of("a", 1), SendOptions.defaults().withHeader("contentType", type))))
 			.containsEntry("contentType", type);
 	}
 
 	private static TypeDescriptor parameter(int index) {
-		return new TypeDescriptor(
-				new MethodParameter(ReflectionUtils.findMethod(Listener.class, "on", Optional.class, LocalDate.class), index));
+		return new TypeDescriptor(new MethodParameter(
+				ReflectionUtils.findMethod(Listener.class, "on", Optional.class, LocalDate.class), index));
 	}
 
 	interface Listener {

@@ -50,7 +50,8 @@ class PropertyNamesTests {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "{\"customer_id\":\"old\",\"customerId\":\"c1\",\"qty\":1}",
-			"{\"customerId\":\"c1\",\"qty\":1,\"customer_id\":\"old\"}", "{\"customerId\":\"c1\",\"qty\":1,\"_qty\":7}" })
+			"{\"customerId\":\"c1\",\"qty\":1,\"customer_id\":\"old\"}",
+			"{\"customerId\":\"c1\",\"qty\":1,\"_qty\":7}" })
 	void theExactSpellingWins(String json) {
 		assertThat(this.codec.read(Order.class, "payload", json)).isEqualTo(ORDER);
 	}
@@ -82,8 +83,9 @@ class PropertyNamesTests {
 		assertThat(this.codec.read(optional, "customerId", "c1", "qty", "1")).isEqualTo(Optional.of(ORDER));
 		assertThat(this.codec.refusal(Order[].class, "payload", "[{\"qty\":1},null,{\"other\":2}]"))
 			.contains("none of ['other']");
-		assertThat(this.codec.refusal(ResolvableType.forClassWithGenerics(Map.class, String.class, Order.class).getType(),
-				"payload", "{\"a\":{\"qty\":1},\"b\":{\"other\":2}}"))
+		assertThat(
+				this.codec.refusal(ResolvableType.forClassWithGenerics(Map.class, String.class, Order.class).getType(),
+						"payload", "{\"a\":{\"qty\":1},\"b\":{\"other\":2}}"))
 			.contains("none of ['other']");
 	}
 

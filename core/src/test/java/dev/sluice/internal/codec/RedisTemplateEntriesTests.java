@@ -28,16 +28,18 @@ class RedisTemplateEntriesTests {
 		this.codec.format = format(true);
 		Order order = new Order("A-\"22\"", 3, new BigDecimal("19.90"), List.of(5_000_000_000L), null);
 		for (RedisSerializer<Object> json : List.of(GENERIC, new JacksonJsonRedisSerializer<>(Object.class))) {
-			assertThat(this.codec.read(Order.class, "sku", json.serialize(order.sku()), "qty", json.serialize(3), "price",
-					json.serialize(order.price()), "ids", json.serialize(new ArrayList<>(order.ids())), "note",
+			assertThat(this.codec.read(Order.class, "sku", json.serialize(order.sku()), "qty", json.serialize(3),
+					"price", json.serialize(order.price()), "ids", json.serialize(new ArrayList<>(order.ids())), "note",
 					json.serialize(null)))
 				.isEqualTo(order);
-			assertThat(this.codec.read(Blob.class, "content", json.serialize(new byte[] { -1, 0 }))).extracting("content")
+			assertThat(this.codec.read(Blob.class, "content", json.serialize(new byte[] { -1, 0 })))
+				.extracting("content")
 				.isEqualTo(new byte[] { -1, 0 });
-			Entry body = Codec.entry("payload", json.serialize("{\"sku\":\"A-22\"}"), "type", json.serialize("Order"), "tenant",
-					json.serialize("acme"));
+			Entry body = Codec.entry("payload", json.serialize("{\"sku\":\"A-22\"}"), "type", json.serialize("Order"),
+					"tenant", json.serialize("acme"));
 			assertThat(this.codec.read(Order.class, body)).extracting("sku").isEqualTo("A-22");
-			assertThat(this.codec.headers(body)).containsEntry("tenant", "acme").containsEntry(StreamHeaders.TYPE, "Order");
+			assertThat(this.codec.headers(body)).containsEntry("tenant", "acme")
+				.containsEntry(StreamHeaders.TYPE, "Order");
 		}
 	}
 
@@ -49,14 +51,16 @@ class RedisTemplateEntriesTests {
 
 	@Test
 	void namesInQuotesShowTheKindWithoutASetting() {
-		assertThat(this.codec.read(Order.class, GENERIC.serialize("sku"), GENERIC.serialize("A-22"), "sluice-origin-id", "1-0"))
+		assertThat(this.codec.read(Order.class, GENERIC.serialize("sku"), GENERIC.serialize("A-22"), "sluice-origin-id",
+				"1-0"))
 			.extracting("sku")
 			.isEqualTo("A-22");
 	}
 
 	@Test
 	void quotesAreNeitherKeptNorRemovedOnAGuess() {
-		assertThat(this.codec.refusal(Order.class, "sku", "\"A-22\"", "qty", "3")).contains("'sku'", "format.json-values")
+		assertThat(this.codec.refusal(Order.class, "sku", "\"A-22\"", "qty", "3"))
+			.contains("'sku'", "format.json-values")
 			.doesNotContain("A-22");
 		assertThat(this.codec.refusal(String.class, "payload", "\"A-22\"")).contains("format.json-values");
 		assertThat(this.codec.read(Order.class, "sku", "\"A-22\"", "note", "plain text")).extracting("sku")
@@ -76,7 +80,8 @@ class RedisTemplateEntriesTests {
 		}
 		assertThat(this.codec.refusal(Object.class, JDK.serialize("sku"), value)).contains("JDK serialization");
 		assertThat(this.codec.read(byte[].class, "payload", value)).isEqualTo(value);
-		assertThat(this.codec.read(Object.class, JDK.serialize("sku"), value, "sluice-cause", "x")).isInstanceOf(Map.class);
+		assertThat(this.codec.read(Object.class, JDK.serialize("sku"), value, "sluice-cause", "x"))
+			.isInstanceOf(Map.class);
 	}
 
 	private static StreamSettings.Format format(boolean jsonValues) {

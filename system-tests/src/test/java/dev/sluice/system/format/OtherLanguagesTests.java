@@ -36,7 +36,7 @@ class OtherLanguagesTests {
 			.results()
 			.map((example) -> example.group(1))
 			.toList();
-		assertThat(examples).hasSize(3);
+		assertThat(examples).hasSize(4);
 		Shop shop = new Shop();
 		App app = server.app(shop).properties("sluice.streams.payments.partitions=8").start();
 
@@ -50,8 +50,12 @@ class OtherLanguagesTests {
 		assertThat(run(cli, server, examples.get(1))).startsWith("8\n");
 		assertThat(server.entries("payments:sluice-p7")).hasSize(2);
 
-		assertThat(run(cli, server, examples.get(2))).contains("payload\n{\"customer\":\"4711\"");
-		assertThat(server.pending("orders", "analytics")).isEqualTo(3);
+		run(cli, server, examples.get(2));
+		await().atMost(Duration.ofSeconds(30))
+			.untilAsserted(() -> assertThat(shop.seen).contains("4711 A-22 6 null null", "4711 A-22 7 null null"));
+
+		assertThat(run(cli, server, examples.get(3))).contains("payload\n{\"customer\":\"4711\"");
+		assertThat(server.pending("orders", "analytics")).isEqualTo(5);
 	}
 
 	private static String run(Path cli, TestServer server, String script) throws IOException, InterruptedException {

@@ -59,6 +59,16 @@ class StoredFormatTests {
 	}
 
 	@ServerTest
+	void typedHeadersAndCloudEventsAreRead(TestServer server) throws IOException {
+		start(server, "headers");
+		assertThat(billed(3)).containsExactly(new Order("a", 1), new Order("a", 2), new Order("a", 3));
+		assertThat(headers(1)).containsAllEntriesOf(Map.of("rank", 5, "mac", new byte[] { 55, 44, 56 }, "due",
+				Instant.parse("2026-03-01T12:00:00Z"), "later", "x"));
+		assertThat(List.of(2, 3)).allSatisfy((n) -> assertThat(headers(n)).containsEntry("ce-id", "e" + n)
+			.containsEntry("ce-source", "urn:sluice:orders"));
+	}
+
+	@ServerTest
 	void deadLettersAreReadAndRedriven(TestServer server) throws IOException {
 		StreamAdmin admin = start(server, "dead-letters").bean(StreamAdmin.class);
 		assertThat(billed(1)).containsExactly(new Order("b", 2));

@@ -97,9 +97,10 @@ public final class CloudEventWriter {
 		this.headers.putIfAbsent(PREFIX + "source", source);
 		this.headers.putIfAbsent(PREFIX + "type", type);
 		// Idempotency keys are scoped by type, and an event's ID only by its source
-		this.headers.computeIfAbsent(PREFIX + "id", (name) -> ((idempotencyKey != null)
-				? UUID.nameUUIDFromBytes(OpenedFields.utf8(type + "\n" + idempotencyKey)) : UUID.randomUUID())
-			.toString());
+		this.headers.computeIfAbsent(PREFIX + "id",
+				(name) -> ((idempotencyKey != null)
+						? UUID.nameUUIDFromBytes(OpenedFields.utf8(type + "\n" + idempotencyKey)) : UUID.randomUUID())
+					.toString());
 		this.headers.computeIfAbsent(PREFIX + "time", (name) -> Instant.now().toString());
 		if (key != null) {
 			this.headers.putIfAbsent(PREFIX + "partitionkey", key);

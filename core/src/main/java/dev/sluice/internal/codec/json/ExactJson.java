@@ -1,6 +1,9 @@
 package dev.sluice.internal.codec.json;
 
 import java.lang.reflect.Modifier;
+import java.sql.Timestamp;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -11,15 +14,20 @@ import com.fasterxml.jackson.annotation.JsonFormat;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.deser.BeanDeserializerBuilder;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.deser.jackson.JsonNodeDeserializer;
 import tools.jackson.databind.deser.jdk.EnumDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalDoubleDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalIntDeserializer;
@@ -27,15 +35,17 @@ import tools.jackson.databind.ext.jdk8.OptionalLongDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleDeserializers;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.ser.ValueSerializerModifier;
 import tools.jackson.databind.type.ArrayType;
 
 import org.springframework.util.ReflectionUtils;
 
 /**
  * Makes the mapper that Sluice works with. It writes what the application's writes, with
- * all type IDs and without the machinery of proxies, and
- * refuses to read what that one would truncate or guess, unless the application has asked
- * for just that.
+ * all type IDs and without the machinery of proxies, and refuses to read what that one
+ * would truncate or guess, unless the application has asked for just that.
  */
 public final class ExactJson {
 
@@ -63,14 +73,25 @@ public final class ExactJson {
 				chosen.isEnabled(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES));
 		SimpleModule guards = new SimpleModule(ExactJson.class.getName()).setDeserializerModifier(new Guards(numbers));
 		// Jackson shows these to no modifier
-		Map<Class<?>, ValueDeserializer<?>> optionals = Map.of(OptionalInt.class,
+		Map<Class<?>, ValueDeserializer<?>> unseen = Map.of(OptionalInt.class,
 				new ExactNumbers(new OptionalIntDeserializer(), OptionalInt.class, NumberKind.INT, numbers),
 				OptionalLong.class,
 				new ExactNumbers(new OptionalLongDeserializer(), OptionalLong.class, NumberKind.LONG, numbers),
 				OptionalDouble.class,
-				new ExactNumbers(new OptionalDoubleDeserializer(), OptionalDouble.class, NumberKind.DOUBLE, numbers));
-		guards.setDeserializers(new SimpleDeserializers(optionals));
-		JsonMapper.Builder copy = rebuild(mapper).addModule(guards.setSerializerModifier(new TypeIds()))
+				new ExactNumbers(new OptionalDoubleDeserializer(), OptionalDouble.class, NumberKind.DOUBLE, numbers),
+				JsonNode.class, new ExactTrees(JsonNodeDeserializer.getDeserializer(JsonNode.class)), ObjectNode.class,
+				new ExactTrees(JsonNodeDeserializer.getDeserializer(ObjectNode.class)), ArrayNode.class,
+				new ExactTrees(JsonNodeDeserializer.getDeserializer(ArrayNode.class)));
+		guards.setSerializerModifier(new Writers());
+		guards.setDeserializers(new SimpleDeserializers(unseen));
+		JsonMapper.Builder copy = rebuild(mapper);
+		List<JacksonModule> applications = new ArrayList<>();
+		copy.withModules(applications::add);
+		// A later module wins
+		copy.removeAllModules()
+			.addModule(guards)
+			.addModules(applications)
+			.addModule(new SimpleModule(TypeIds.class.getName()).setSerializerModifier(new TypeIds()))
 			.addModule(new SimpleModule(Proxies.class.getName()).setSerializerModifier(new Proxies()));
 		if (!chosen.isEnabled(MapperFeature.REQUIRE_TYPE_ID_FOR_SUBTYPES)) {
 			// An entry's type name, or a parameter, may have chosen the subtype already
@@ -99,6 +120,21 @@ public final class ExactJson {
 		return builder;
 	}
 
+	private static boolean isJacksons(Object codec) {
+		return codec.getClass().getName().startsWith("tools.jackson.databind.");
+	}
+
+	private static final class Writers extends ValueSerializerModifier {
+
+		@Override
+		public ValueSerializer<?> modifySerializer(SerializationConfig config, BeanDescription.Supplier bean,
+				ValueSerializer<?> serializer) {
+			return (bean.getBeanClass() == Timestamp.class && isJacksons(serializer)) ? new ExactTimestamps(serializer)
+					: serializer;
+		}
+
+	}
+
 	/** Puts a guard around Jackson's own deserializers, and leaves the application's. */
 	private static final class Guards extends ValueDeserializerModifier {
 
@@ -119,7 +155,8 @@ public final class ExactJson {
 			if (kind != null) {
 				return new ExactNumbers(deserializer, type, kind, this.numbers);
 			}
-			return ExactTimes.guards(type) ? new ExactTimes(deserializer, type, JsonFormat.Value.empty()) : deserializer;
+			return ExactTimes.guards(type) ? new ExactTimes(deserializer, type, JsonFormat.Value.empty())
+					: deserializer;
 		}
 
 		@Override
@@ -150,10 +187,6 @@ public final class ExactJson {
 				builder.setIgnoreUnknownProperties(false);
 			}
 			return builder;
-		}
-
-		private static boolean isJacksons(ValueDeserializer<?> deserializer) {
-			return deserializer.getClass().getName().startsWith("tools.jackson.databind.");
 		}
 
 	}

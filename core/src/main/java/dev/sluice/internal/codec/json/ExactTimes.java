@@ -2,6 +2,7 @@ package dev.sluice.internal.codec.json;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.sql.Timestamp;
 import java.text.ParseException;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.Calendar;
 import java.util.Date;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
@@ -43,6 +45,8 @@ final class ExactTimes extends DelegatingDeserializer {
 	private static final Pattern MIDNIGHT = Pattern.compile("[^T]*T00:00[0:.]*Z?");
 
 	private static final Pattern DATE_AND_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+");
+
+	private static final Pattern FRACTION = Pattern.compile("\\.\\d{4,9}");
 
 	private static final String NO_UNIT = "is a number whose unit is ambiguous. Send it as ISO 8601 text, or ";
 
@@ -89,7 +93,15 @@ final class ExactTimes extends DelegatingDeserializer {
 		if (text && !this.format.isLenient()) {
 			checkText(parser.getString().strip(), parser, context);
 		}
-		return this._delegatee.deserialize(parser, context);
+		Object value = this._delegatee.deserialize(parser, context);
+		if (text && value instanceof Timestamp time) {
+			// Jackson reads three digits of the fraction
+			Matcher fraction = FRACTION.matcher(parser.getString());
+			if (fraction.find()) {
+				time.setNanos(new BigDecimal(fraction.group()).movePointRight(9).intValue());
+			}
+		}
+		return value;
 	}
 
 	/** A duration's pattern is no pattern for text, but the unit of a number. */
@@ -129,8 +141,8 @@ final class ExactTimes extends DelegatingDeserializer {
 			case 13 -> 3;
 			case 16 -> 6;
 			case 19 -> 9;
-			default -> throw new RefusedValueException(parser,
-					NO_UNIT + "set Jackson's READ_DATE_TIMESTAMPS_AS_NANOSECONDS: on for seconds, off for milliseconds");
+			default -> throw new RefusedValueException(parser, NO_UNIT
+					+ "set Jackson's READ_DATE_TIMESTAMPS_AS_NANOSECONDS: on for seconds, off for milliseconds");
 		};
 		return number.movePointLeft(places).setScale(9, RoundingMode.HALF_EVEN);
 	}
@@ -138,7 +150,8 @@ final class ExactTimes extends DelegatingDeserializer {
 	private BigDecimal millis(BigDecimal number, JsonParser parser, DeserializationContext context) {
 		long digits = Tokens.digits(number);
 		boolean likely = number.signum() == 0 || (digits >= 11 && digits <= 13);
-		if (!Tokens.isWhole(number) || !(likely || writesNumbers(context) || Boolean.FALSE.equals(inSeconds(context)))) {
+		if (!Tokens.isWhole(number)
+				|| !(likely || writesNumbers(context) || Boolean.FALSE.equals(inSeconds(context)))) {
 			throw new RefusedValueException(parser,
 					NO_UNIT + "say with @JsonFormat(shape = NUMBER) that it is whole milliseconds");
 		}
@@ -154,7 +167,8 @@ final class ExactTimes extends DelegatingDeserializer {
 			return number.setScale(0, RoundingMode.UNNECESSARY);
 		}
 		if (number.scale() <= 0 && number.signum() != 0 && !hasUnit(context)) {
-			throw new RefusedValueException(parser, NO_UNIT + "name the unit, as in @JsonFormat(pattern = \"SECONDS\")");
+			throw new RefusedValueException(parser,
+					NO_UNIT + "name the unit, as in @JsonFormat(pattern = \"SECONDS\")");
 		}
 		return number;
 	}

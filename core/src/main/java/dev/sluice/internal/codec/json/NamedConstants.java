@@ -37,7 +37,8 @@ final class NamedConstants extends DelegatingDeserializer {
 		// For an enum, Jackson writes the shape ARRAY as a number too
 		boolean numbered = format != null
 				&& (format.getShape().isNumeric() || format.getShape() == JsonFormat.Shape.ARRAY);
-		return numbered ? this._delegatee.createContextual(context, property) : super.createContextual(context, property);
+		return numbered ? this._delegatee.createContextual(context, property)
+				: super.createContextual(context, property);
 	}
 
 	@Override

@@ -33,9 +33,9 @@ enum NumberKind {
 
 	private static final Map<Class<?>, NumberKind> BY_TYPE = Map.ofEntries(Map.entry(Boolean.class, BOOLEAN),
 			Map.entry(Byte.class, BYTE), Map.entry(Short.class, SHORT), Map.entry(Integer.class, INT),
-			Map.entry(AtomicInteger.class, INT), Map.entry(Long.class, LONG),
-			Map.entry(AtomicLong.class, LONG),
-			Map.entry(BigInteger.class, BIG_INTEGER), Map.entry(Float.class, FLOAT), Map.entry(Double.class, DOUBLE), Map.entry(Number.class, ANY), Map.entry(Character.class, CHAR));
+			Map.entry(AtomicInteger.class, INT), Map.entry(Long.class, LONG), Map.entry(AtomicLong.class, LONG),
+			Map.entry(BigInteger.class, BIG_INTEGER), Map.entry(Float.class, FLOAT), Map.entry(Double.class, DOUBLE),
+			Map.entry(Number.class, ANY), Map.entry(Character.class, CHAR));
 
 	private final long min;
 
