@@ -61,7 +61,9 @@ final class PropertyCheck implements BeanFactoryPostProcessor, ConfigurationProp
 		}
 		Set<Class<?>> classes = propertiesClasses(beans);
 		List<Setting> known = settings(classes, "sluice.");
-		List<Setting> ofEndpoint = settings(classes, ENDPOINT);
+		// The endpoint's properties class cannot be inspected without Actuator
+		List<Setting> ofEndpoint = ClassUtils.isPresent("org.springframework.boot.actuate.endpoint.Show",
+				PropertyCheck.class.getClassLoader()) ? settings(classes, ENDPOINT) : List.of();
 		List<WrittenProperty> all = WrittenProperty.withAnyPrefix(this.environment);
 		UnknownProperties unknown = new UnknownProperties(known, all);
 		Set<String> seen = new HashSet<>();
