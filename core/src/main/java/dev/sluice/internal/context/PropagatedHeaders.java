@@ -57,8 +57,8 @@ public final class PropagatedHeaders {
 	 * Returns the payload, as a message if the thread has headers that the send lacks.
 	 */
 	public static Object addTo(Object payload, SendOptions options) {
-		PropagatedHeaders current = CURRENT.get();
-		if (current == null || current.values.isEmpty()) {
+		PropagatedHeaders current = current();
+		if (current == null) {
 			return payload;
 		}
 		Map<String, Object> own = (payload instanceof Message<?> message) ? message.getHeaders() : Map.of();
@@ -73,6 +73,12 @@ public final class PropagatedHeaders {
 
 	private static boolean contains(Collection<String> names, String name) {
 		return names.stream().anyMatch(name::equalsIgnoreCase);
+	}
+
+	/** Returns the current thread's, if it has any. */
+	public static @Nullable PropagatedHeaders current() {
+		PropagatedHeaders current = CURRENT.get();
+		return (current != null && !current.values.isEmpty()) ? current : null;
 	}
 
 	/** Returns the value that a header has in all the entries, or else {@code null}. */

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 
 import dev.sluice.EntryId;
 import dev.sluice.SendException;
+import dev.sluice.internal.context.PropagatedHeaders;
 import dev.sluice.internal.redis.Append;
 import dev.sluice.internal.redis.AppendRound;
 import dev.sluice.internal.redis.Fingerprint;
@@ -14,6 +15,7 @@ import dev.sluice.internal.redis.KeyCall;
 import dev.sluice.internal.redis.RedisFailure;
 import dev.sluice.internal.redis.StreamLayout;
 import dev.sluice.internal.spi.SendObserver;
+import io.micrometer.context.ContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,9 @@ final class PendingSend {
 	private final Thread sender = Thread.currentThread();
 
 	private final CompletableFuture<EntryId> future = new CompletableFuture<>();
+
+	/** The sender's, for what its callbacks send in turn. */
+	private final @Nullable PropagatedHeaders headers;
 
 	private long deadline;
 
@@ -82,6 +87,7 @@ final class PendingSend {
 		this.timeout = timeout;
 		this.observed = observed;
 		this.size = size;
+		this.headers = (caller == Caller.ASYNC) ? PropagatedHeaders.current() : null;
 	}
 
 	private static @Nullable String routingKey(OutgoingEntry outgoing) {
@@ -239,11 +245,13 @@ final class PendingSend {
 	}
 
 	void completeFuture() {
-		if (this.failure != null) {
-			this.future.completeExceptionally(this.failure);
-		}
-		else {
-			this.future.complete(Objects.requireNonNull(this.id));
+		try (ContextSnapshot.Scope scope = (this.headers != null) ? this.headers.open() : null) {
+			if (this.failure != null) {
+				this.future.completeExceptionally(this.failure);
+			}
+			else {
+				this.future.complete(Objects.requireNonNull(this.id));
+			}
 		}
 	}
 

@@ -16,6 +16,7 @@ import dev.sluice.SendOptions;
 import dev.sluice.StreamHeaders;
 import dev.sluice.StreamListener;
 import dev.sluice.StreamTemplate;
+import dev.sluice.eventstore.EventStore;
 import dev.sluice.jdbc.StreamOutbox;
 import dev.sluice.system.DatabaseTest;
 import dev.sluice.system.ServerTest;
@@ -126,6 +127,16 @@ class HeaderPropagationTests {
 	}
 
 	@ServerTest
+	void theyPassThroughTheCallbackOfASendAndThroughAnEventToItsProjection(TestServer server) {
+		Stream.of("a", "b").forEach((tenant) -> server.add("chained", "payload", tenant, "tenant", tenant));
+		server.add("chained", "payload", "bare");
+		server.app(Chained.class).properties(NAMES, "sluice.event-store.feeds=account").start();
+
+		assertThat(sent(server, 6)).containsExactlyInAnyOrder("a a null", "b b null", "bare null null",
+				"opened a a null", "opened b b null", "opened bare null null");
+	}
+
+	@ServerTest
 	void aHeaderThatDescribesOneMessageCannotBeNamed(TestServer server) {
 		for (String name : List.of("sluice-key", "id", "x-*")) {
 			assertThatException()
@@ -154,6 +165,24 @@ class HeaderPropagationTests {
 				this.outbox.send("out", "outbox");
 			});
 			return "forwarded";
+		}
+
+	}
+
+	record Opened(String owner) {
+	}
+
+	record Chained(StreamTemplate streams, EventStore events) {
+
+		@StreamListener(stream = "chained", group = "g")
+		CompletableFuture<EntryId> on(String text) {
+			this.events.append("account:" + text, 0, List.of(new Opened(text)));
+			return this.streams.sendAsync("first", text).thenCompose((id) -> this.streams.sendAsync("out", text));
+		}
+
+		@StreamListener(stream = "account", group = "g")
+		void project(Opened event) {
+			this.streams.send("out", "opened " + event.owner());
 		}
 
 	}
