@@ -172,14 +172,15 @@ public final class StageRecovery implements SmartLifecycle {
 		if (origin.committed()) {
 			return TransactionOutcome.COMMITTED;
 		}
+		boolean own = origin.producer().equals(this.staging.producerId());
 		List<Supplier<TransactionOutcome>> sources = new ArrayList<>();
 		sources.add(() -> this.staging.known().get(transaction.id()));
 		if (!origin.token().isEmpty()) {
-			sources.add(() -> this.staging.database().outcome(origin.token()));
+			sources.add(() -> this.staging.database().outcome(origin.token(), own));
 		}
 		// Another application's bean would take a transaction that it never saw for
 		// undone
-		if (origin.checked() && origin.producer().equals(this.staging.producerId())) {
+		if (origin.checked() && own) {
 			sources.add(() -> Optional.ofNullable(views.get().get(transaction.id()))
 				.flatMap((view) -> this.staging.check().get().map((check) -> check.outcome(view)))
 				.orElse(TransactionOutcome.UNKNOWN));

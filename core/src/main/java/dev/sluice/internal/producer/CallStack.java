@@ -39,6 +39,17 @@ final class CallStack {
 		});
 	}
 
+	/** Returns whether the transaction that is ending has never tried to commit. */
+	static boolean isRollingBack() {
+		return STACK.walk((frames) -> frames
+			.filter((frame) -> frame.getDeclaringClass() == AbstractPlatformTransactionManager.class)
+			.map(StackFrame::getMethodName)
+			.filter((name) -> name.equals("processRollback") || name.equals("processCommit"))
+			.findFirst()
+			.filter("processRollback"::equals)
+			.isPresent());
+	}
+
 	/** Returns whether the caller runs inside a Reactor chain or a coroutine. */
 	static boolean isReactive() {
 		return STACK.walk((frames) -> frames.map(StackFrame::getClassName)

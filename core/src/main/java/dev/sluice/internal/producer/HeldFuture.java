@@ -1,6 +1,10 @@
 package dev.sluice.internal.producer;
 
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -17,6 +21,8 @@ final class HeldFuture<T> extends CompletableFuture<T> {
 
 	private final Runnable beforeWait;
 
+	private final Queue<HeldFuture<?>> derived = new ConcurrentLinkedQueue<>();
+
 	private HeldFuture(Runnable beforeWait) {
 		this.beforeWait = beforeWait;
 	}
@@ -25,11 +31,11 @@ final class HeldFuture<T> extends CompletableFuture<T> {
 	 * Returns the future of a send.
 	 * @param blocksCommit whether a wait of the calling thread would hold up the send
 	 */
-	static CompletableFuture<EntryId> of(HeldSend held, BooleanSupplier blocksCommit) {
+	static HeldFuture<EntryId> of(HeldSend held, BooleanSupplier blocksCommit) {
 		CompletableFuture<EntryId> source = held.send().future();
 		EntryId pending = held.id();
-		CompletableFuture<EntryId> future = new HeldFuture<>(() -> {
-			if (blocksCommit.getAsBoolean()) {
+		HeldFuture<EntryId> future = new HeldFuture<>(() -> {
+			if (blocksCommit.getAsBoolean() && !held.isDecided()) {
 				source.complete(pending);
 			}
 		});
@@ -38,9 +44,29 @@ final class HeldFuture<T> extends CompletableFuture<T> {
 		return future;
 	}
 
+	/**
+	 * Returns whether more depends on it than its own callbacks: an {@code allOf},
+	 * another future, or a thread that waits.
+	 */
+	boolean isAwaited() {
+		// Not by recursion, since a chain may be long
+		Queue<HeldFuture<?>> left = new ArrayDeque<>(List.of(this));
+		for (HeldFuture<?> next = left.poll(); next != null; next = left.poll()) {
+			if (next.getNumberOfDependents() > next.derived.size()) {
+				return true;
+			}
+			left.addAll(next.derived);
+		}
+		return false;
+	}
+
 	@Override
 	public <U> CompletableFuture<U> newIncompleteFuture() {
-		return new HeldFuture<>(this.beforeWait);
+		HeldFuture<U> next = new HeldFuture<>(this.beforeWait);
+		if (!isDone()) {
+			this.derived.add(next);
+		}
+		return next;
 	}
 
 	@Override

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 import dev.sluice.EntryId;
 import dev.sluice.StreamTemplate;
@@ -30,13 +31,15 @@ final class HeldFutures {
 
 	private final Duration patience;
 
-	private final Map<CompletableFuture<EntryId>, EntryId> futures = new HashMap<>();
+	private final Map<HeldFuture<EntryId>, EntryId> futures = new HashMap<>();
 
 	private @Nullable Future<?> watch;
 
 	private @Nullable Object lastWait;
 
 	private volatile boolean ended;
+
+	private volatile boolean waitsForServer;
 
 	HeldFutures(SendPipeline pipeline, Duration patience) {
 		this.timer = pipeline.timer();
@@ -45,13 +48,24 @@ final class HeldFutures {
 	}
 
 	synchronized CompletableFuture<EntryId> add(HeldSend held) {
-		CompletableFuture<EntryId> future = HeldFuture.of(held,
+		HeldFuture<EntryId> future = HeldFuture.of(held,
 				() -> Thread.currentThread().equals(this.owner) && !this.ended);
 		this.futures.put(future, held.id());
 		if (this.watch == null) {
 			this.watch = this.timer.every(this.patience.dividedBy(2), this::look);
 		}
 		return future;
+	}
+
+	/** Runs a step of Sluice's own, whose waits for the server end by themselves. */
+	boolean unwatched(BooleanSupplier step) {
+		this.waitsForServer = true;
+		try {
+			return step.getAsBoolean();
+		}
+		finally {
+			this.waitsForServer = false;
+		}
 	}
 
 	/** Says that the transaction has ended, so that its thread may wait. */
@@ -66,13 +80,13 @@ final class HeldFutures {
 	/** Returns whether it was in the same wait for a future at the last look. */
 	private boolean ownerIsStuck() {
 		Object before = this.lastWait;
-		Object wait = LockSupport.getBlocker(this.owner);
+		Object wait = this.waitsForServer ? null : LockSupport.getBlocker(this.owner);
 		this.lastWait = wait;
 		return wait != null && wait.equals(before) && wait.getClass().getNestHost() == CompletableFuture.class;
 	}
 
 	private synchronized void look() {
-		if (!ownerIsStuck() || this.futures.keySet().stream().allMatch((each) -> each.getNumberOfDependents() == 0)) {
+		if (!ownerIsStuck() || this.futures.keySet().stream().noneMatch(HeldFuture::isAwaited)) {
 			return;
 		}
 		logger.warn("Thread " + this.owner.getName() + " waits for a future inside a transaction that has called "

@@ -1,11 +1,8 @@
 package dev.sluice.internal.producer;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 import dev.sluice.EntryId;
@@ -32,10 +29,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class TransactionSends implements TransactionSynchronization {
 
-	private static final int MAX_SENDS = 100_000;
-
-	private static final long MAX_BYTES = 256L << 20;
-
 	private static final Log logger = LogFactory.getLog(StreamTemplate.class);
 
 	private final Producer producer;
@@ -48,21 +41,11 @@ final class TransactionSends implements TransactionSynchronization {
 
 	private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
 
-	private final List<HeldSend> sends = new ArrayList<>();
-
-	private final Map<ScheduledSend, HeldSend> scheduled = new HashMap<>();
-
-	/** What was cancelled, in order. */
-	private final Set<ScheduledSend> cancelled = new LinkedHashSet<>();
+	private final HeldSends sends;
 
 	private final Map<Object, Savepoint> savepoints = new HashMap<>();
 
 	private Phase phase = CallStack.transactionPhase();
-
-	/** How many of the sends have been staged. */
-	private int staged;
-
-	private long bytes;
 
 	/** Whether it is a resource of the thread, and so is found without a search. */
 	private boolean bound;
@@ -81,6 +64,7 @@ final class TransactionSends implements TransactionSynchronization {
 		this.producer = producer;
 		this.staging = staging;
 		this.stages = new StageWriter(producer, staging);
+		this.sends = new HeldSends(producer.pipeline().outcomes());
 		this.futures = new HeldFutures(producer.pipeline(), producer.settings().timeout());
 	}
 
@@ -115,23 +99,13 @@ final class TransactionSends implements TransactionSynchronization {
 	}
 
 	List<String> streams() {
-		return this.sends.stream().filter((held) -> !held.isDecided()).map((held) -> held.send().stream()).toList();
+		return this.sends.streams();
 	}
 
 	/** Takes a send. Call {@link #stageIfLate()} after the last one of a call. */
 	HeldSend add(PendingSend send) {
 		HeldSend held = new HeldSend(send);
-		if (this.sends.size() >= MAX_SENDS || this.bytes + send.size() > MAX_BYTES) {
-			String reason = "a transaction can have at most " + MAX_SENDS + " sends and " + (MAX_BYTES >> 20)
-					+ " MB. Use the outbox, or SendOptions.withAfterCommit(false)";
-			held.fail(SendException.Outcome.NOT_WRITTEN, null, reason, null);
-			publish(List.of(held));
-			this.failure = new SendException(send.stream(), SendException.Outcome.NOT_WRITTEN, null, reason, null);
-			throw this.failure;
-		}
-		this.bytes += send.size();
-		this.sends.add(held);
-		held.scheduled().ifPresent((name) -> this.scheduled.put(name, held));
+		failingTheTransaction(() -> this.sends.add(held));
 		return held;
 	}
 
@@ -148,10 +122,10 @@ final class TransactionSends implements TransactionSynchronization {
 
 	/** Cancels with the commit, and tells whether the entry was waiting. */
 	boolean cancel(ScheduledSend send) {
-		if (this.cancelled.contains(send)) {
+		if (this.sends.isCancelled(send)) {
 			return false;
 		}
-		HeldSend own = this.scheduled.get(send);
+		HeldSend own = this.sends.find(send);
 		String key = (own != null) ? own.stagedIn() : null;
 		failingTheTransaction(() -> {
 			if (key != null) {
@@ -159,10 +133,10 @@ final class TransactionSends implements TransactionSynchronization {
 			}
 			// Staged at once, so that the entry cannot fall due after a true answer
 			if (own != null || this.stages.holdAndCancel(send, origin())) {
-				this.cancelled.add(send);
+				this.sends.cancel(send);
 			}
 		});
-		return this.cancelled.contains(send);
+		return this.sends.isCancelled(send);
 	}
 
 	/** First, so that other callbacks find the sends made, and send after them. */
@@ -187,27 +161,16 @@ final class TransactionSends implements TransactionSynchronization {
 
 	@Override
 	public void savepoint(Object savepoint) {
-		this.savepoints.put(savepoint,
-				new Savepoint(this.sends.size(), this.cancelled.size(), this.stages.count(), this.announced));
+		this.savepoints.put(savepoint, new Savepoint(this.sends.mark(), this.stages.count(), this.announced));
 	}
 
 	@Override
 	public void savepointRollback(Object savepoint) {
 		// A savepoint that is not known was set before the first send
-		Savepoint kept = this.savepoints.getOrDefault(savepoint, new Savepoint(0, 0, 0, false));
-		List<HeldSend> undone = this.sends.subList(Math.min(kept.sends(), this.sends.size()), this.sends.size());
-		for (HeldSend held : undone) {
-			this.bytes -= held.send().size();
-			held.scheduled().ifPresent(this.scheduled::remove);
-		}
-		abandon(undone, "its transaction was rolled back to a savepoint");
-		undone.clear();
-		if (this.cancelled.size() > kept.cancelled()) {
-			this.cancelled.stream().skip(kept.cancelled()).toList().forEach(this.cancelled::remove);
-		}
-		this.staged = Math.min(this.staged, this.sends.size());
+		Savepoint kept = this.savepoints.getOrDefault(savepoint, new Savepoint(HeldSends.Mark.START, 0, false));
+		this.sends.rollBack(kept.sends(), "its transaction was rolled back to a savepoint");
 		this.announced &= kept.announced();
-		if (!this.stages.dropFrom(kept.stages())) {
+		if (!this.futures.unwatched(() -> this.stages.dropFrom(kept.stages()))) {
 			this.failure = new SluiceException("Redis did not confirm that the sends after a savepoint are dropped, "
 					+ "so the transaction is rolled back");
 			if (this.phase == Phase.COMMITTING) {
@@ -222,20 +185,20 @@ final class TransactionSends implements TransactionSynchronization {
 			if (this.failure != null) {
 				throw this.failure;
 			}
-			if (this.origin != null) {
-				// The database was asked some statements ago
-				this.database = this.staging.database().current().orElse(null);
-			}
-			stage();
-			if (this.stages.count() > 0) {
-				announce();
-			}
+			failingTheTransaction(() -> {
+				if (this.origin != null) {
+					// The database was asked some statements ago
+					this.database = this.staging.database().current().orElse(null);
+				}
+				stage();
+				if (this.stages.count() > 0) {
+					announce();
+				}
+			});
 		}
 		catch (RuntimeException ex) {
-			this.failure = ex;
 			this.phase = Phase.ABORTED;
-			// Spring does not roll back after an exception of its own kind
-			throw (ex instanceof TransactionException) ? new SluiceException(String.valueOf(ex.getMessage()), ex) : ex;
+			throw ex;
 		}
 	}
 
@@ -257,37 +220,53 @@ final class TransactionSends implements TransactionSynchronization {
 		}
 		if (this.phase != Phase.COMMITTED) {
 			this.phase = Phase.COMMITTED;
+			this.futures.end();
 			this.stages.release();
 			// What is left was scheduled and cancelled again
-			this.sends.stream().filter((held) -> !held.isDecided()).forEach((held) -> held.succeed(null));
-			this.futures.end();
-			publish(this.sends);
+			this.sends.end((held) -> held.succeed(null));
 		}
 	}
 
 	@Override
 	public void afterCompletion(int status) {
-		// After some exceptions Spring leaves out beforeCompletion
+		// After some exceptions Spring leaves out beforeCompletion, and the rollback too
+		boolean cutShort = this.bound && !this.readOnly;
 		unbind();
-		if (status == STATUS_COMMITTED && this.phase != Phase.ABORTED) {
+		// A method that has joined an ended transaction is told of no outcome
+		if (this.phase == Phase.COMMITTED || (status == STATUS_COMMITTED && this.phase != Phase.ABORTED)) {
 			afterCommit();
 			return;
 		}
 		this.futures.end();
-		// JPA reports a commit whose answer was lost as rolled back
-		boolean inDoubt = this.phase == Phase.COMMITTING && this.stages.count() > 0
-				&& (status == STATUS_UNKNOWN || (this.database != null && this.database.isCutOff()));
-		if (!inDoubt) {
-			this.stages.drop(this.failure == null);
-			abandon(this.sends, "its transaction was rolled back");
+		if (this.phase != Phase.ABORTED && !CallStack.isRollingBack() && isInDoubt(status, cutShort)) {
+			String reason = "it is not known whether transaction " + this.stages.transactionId()
+					+ " committed. Its sends stay staged until that is known";
+			logger.warn("A commit failed, and " + reason);
+			this.stages.leave();
+			this.sends.end((held) -> held.fail(SendException.Outcome.MAY_HAVE_BEEN_WRITTEN, null, reason, null));
 			return;
 		}
-		String reason = "it is not known whether transaction " + this.stages.transactionId()
-				+ " committed. Its sends stay staged until that is known";
-		logger.warn("A commit failed, and " + reason);
-		this.stages.leave();
-		this.sends.forEach((held) -> held.fail(SendException.Outcome.MAY_HAVE_BEEN_WRITTEN, null, reason, null));
-		publish(this.sends);
+		this.stages.drop(this.failure == null);
+		this.sends.rollBack(HeldSends.Mark.START, "its transaction was rolled back");
+	}
+
+	/**
+	 * Returns whether a failed commit leaves stages whose data may be in the database.
+	 * @param cutShort whether the transaction is still open, and so commits when Spring
+	 * turns auto-commit back on
+	 */
+	private boolean isInDoubt(int status, boolean cutShort) {
+		if (cutShort && this.phase == Phase.OPEN) {
+			try {
+				prepareCommit();
+			}
+			catch (RuntimeException ex) {
+				logger.error("Spring has neither committed nor rolled back a transaction, whose sends are dropped", ex);
+				return false;
+			}
+		}
+		return this.phase == Phase.COMMITTING && this.stages.count() > 0 && (cutShort || status == STATUS_UNKNOWN
+				|| (this.database != null && this.database.mayHaveCommitted()));
 	}
 
 	private void unbind() {
@@ -296,11 +275,7 @@ final class TransactionSends implements TransactionSynchronization {
 	}
 
 	private void stage() {
-		List<HeldSend> fresh = this.sends.subList(this.staged, this.sends.size());
-		List<HeldSend> wanted = fresh.stream()
-			.filter((held) -> held.scheduled().filter(this.cancelled::contains).isEmpty())
-			.toList();
-		this.staged = this.sends.size();
+		List<HeldSend> wanted = this.sends.takeNew();
 		if (wanted.isEmpty()) {
 			return;
 		}
@@ -337,24 +312,17 @@ final class TransactionSends implements TransactionSynchronization {
 
 	private void failingTheTransaction(Runnable step) {
 		try {
-			step.run();
+			this.futures.unwatched(() -> {
+				step.run();
+				return true;
+			});
 		}
 		catch (RuntimeException ex) {
-			this.failure = ex;
-			throw ex;
+			// Spring does not roll back after an exception of its own kind in a callback
+			this.failure = (ex instanceof TransactionException)
+					? new SluiceException(String.valueOf(ex.getMessage()), ex) : ex;
+			throw this.failure;
 		}
-	}
-
-	private void abandon(List<HeldSend> sends, String reason) {
-		// One for each stream, since a stack trace for each of many sends would be slow
-		Map<String, SendException> failures = new HashMap<>();
-		sends.forEach((held) -> held.rollBack(failures.computeIfAbsent(held.send().stream(),
-				(stream) -> new SendException(stream, SendException.Outcome.NOT_WRITTEN, null, reason, null))));
-		publish(sends);
-	}
-
-	private void publish(List<HeldSend> sends) {
-		this.producer.pipeline().outcomes().publish(sends.stream().map(HeldSend::send).toList());
 	}
 
 	/** How far a transaction is. */
@@ -375,7 +343,7 @@ final class TransactionSends implements TransactionSynchronization {
 	}
 
 	/** How much had been done when a savepoint was set. */
-	private record Savepoint(int sends, int cancelled, int stages, boolean announced) {
+	private record Savepoint(HeldSends.Mark sends, int stages, boolean announced) {
 	}
 
 }

@@ -18,7 +18,7 @@ public interface TransactionDatabase {
 		}
 
 		@Override
-		public TransactionOutcome outcome(String token) {
+		public TransactionOutcome outcome(String token, boolean own) {
 			return TransactionOutcome.UNKNOWN;
 		}
 
@@ -30,8 +30,11 @@ public interface TransactionDatabase {
 	 */
 	Optional<Transaction> current();
 
-	/** Returns what became of the transaction that had this token. */
-	TransactionOutcome outcome(String token);
+	/**
+	 * Returns what became of the transaction that had this token.
+	 * @param own whether this application ran it, and so has its database and no copy
+	 */
+	TransactionOutcome outcome(String token, boolean own);
 
 	/** A transaction that is running. Its thread owns it. */
 	interface Transaction {
@@ -42,10 +45,8 @@ public interface TransactionDatabase {
 		/** Returns whether its commit would report success and undo its work. */
 		boolean isAborted();
 
-		/**
-		 * Returns whether the connection broke, so that a commit's answer may be lost.
-		 */
-		boolean isCutOff();
+		/** Returns whether it may have committed although Spring reports a rollback. */
+		boolean mayHaveCommitted();
 
 	}
 

@@ -61,15 +61,16 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 	@Override
 	public Optional<Transaction> current() {
 		try {
-			Map<DataSource, Connection> open = openTransactions();
+			Map<DataSource, ConnectionHolder> open = openTransactions();
 			// Spring does not tell which of several is the one that commits now
 			if (open.size() != 1
 					|| this.otherResources.get().stream().anyMatch(TransactionSynchronizationManager::hasResource)) {
 				return Optional.empty();
 			}
 			this.seen.addAll(open.keySet());
-			Connection connection = open.values().iterator().next();
-			return Optional.of(new Running(connection,
+			ConnectionHolder holder = open.values().iterator().next();
+			Connection connection = holder.getConnection();
+			return Optional.of(new Running(this.postgres, holder, connection,
 					PostgresTransactions.isPostgres(connection) ? this.postgres.token(connection) : ""));
 		}
 		catch (SQLException ex) {
@@ -82,14 +83,14 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 	}
 
 	@Override
-	public TransactionOutcome outcome(String token) {
+	public TransactionOutcome outcome(String token, boolean own) {
 		Set<DataSource> candidates = new LinkedHashSet<>(this.dataSources.get());
 		candidates.addAll(this.seen);
 		DataAccessException failure = null;
 		for (DataSource candidate : candidates) {
 			try {
 				TransactionOutcome outcome = new JdbcTemplate(candidate)
-					.execute((Connection connection) -> this.postgres.outcome(connection, token, QUERY_SECONDS));
+					.execute((Connection connection) -> this.postgres.outcome(connection, token, own, QUERY_SECONDS));
 				if (outcome != TransactionOutcome.UNKNOWN) {
 					return outcome;
 				}
@@ -104,12 +105,12 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 		return TransactionOutcome.UNKNOWN;
 	}
 
-	private static Map<DataSource, Connection> openTransactions() throws SQLException {
-		Map<DataSource, Connection> open = new HashMap<>();
+	private static Map<DataSource, ConnectionHolder> openTransactions() throws SQLException {
+		Map<DataSource, ConnectionHolder> open = new HashMap<>();
 		for (Map.Entry<Object, Object> bound : TransactionSynchronizationManager.getResourceMap().entrySet()) {
 			if (bound.getKey() instanceof DataSource dataSource && bound.getValue() instanceof ConnectionHolder holder
 					&& holder.getConnectionHandle() != null && !holder.getConnection().getAutoCommit()) {
-				open.put(dataSource, holder.getConnection());
+				open.put(dataSource, holder);
 			}
 		}
 		return open;
@@ -123,7 +124,8 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 					|| type.getName().equals("org.springframework.orm.jpa.EntityManagerFactoryInfo"));
 	}
 
-	private record Running(Connection connection, String token) implements Transaction {
+	private record Running(PostgresTransactions postgres, ConnectionHolder holder, Connection connection,
+			String token) implements Transaction {
 
 		@Override
 		public boolean isAborted() {
@@ -140,9 +142,15 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 		}
 
 		@Override
-		public boolean isCutOff() {
+		public boolean mayHaveCommitted() {
 			try {
-				return !this.connection.isValid(VALIDATION_SECONDS);
+				// JPA reports a commit whose answer was lost as rolled back
+				if (!this.connection.isValid(VALIDATION_SECONDS)) {
+					return true;
+				}
+				// Spring commits what is marked rollback-only after the commit has begun
+				return this.token.isEmpty() ? this.holder.isRollbackOnly() : this.postgres.outcome(this.connection,
+						this.token, true, QUERY_SECONDS) != TransactionOutcome.ROLLED_BACK;
 			}
 			catch (SQLException ex) {
 				return true;

@@ -79,8 +79,12 @@ final class PostgresTransactions {
 		return "";
 	}
 
-	/** Returns what became of a transaction, if it ran on this connection's database. */
-	TransactionOutcome outcome(Connection connection, String token, int timeoutSeconds) throws SQLException {
+	/**
+	 * Returns what became of a transaction, if it ran on this connection's database.
+	 * @param own whether the connection is of the application that ran it
+	 */
+	TransactionOutcome outcome(Connection connection, String token, boolean own, int timeoutSeconds)
+			throws SQLException {
 		if (!isPostgres(connection)) {
 			return TransactionOutcome.UNKNOWN;
 		}
@@ -90,6 +94,10 @@ final class PostgresTransactions {
 		// A server on an earlier timeline is a primary that has been replaced
 		if (now.size() != then.size() || !now.subList(0, 2).equals(then.subList(0, 2))
 				|| now.get(2).compareTo(then.get(2)) < 0) {
+			return TransactionOutcome.UNKNOWN;
+		}
+		// A copy made from a snapshot looks like the original after a crash
+		if (!own && !now.equals(then)) {
 			return TransactionOutcome.UNKNOWN;
 		}
 		return switch (status(connection, parts.get(0), timeoutSeconds)) {
