@@ -12,6 +12,9 @@ import dev.sluice.StreamHeaders;
 import dev.sluice.StreamListener;
 import org.junit.jupiter.api.Test;
 
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.annotation.ReflectiveRuntimeHintsRegistrar;
+import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.MessageBuilder;
 
@@ -113,6 +116,16 @@ class JacksonTypesTests {
 		assertThat(fields(sent(deliver("anyLine", sent(Map.of("qty", 1)))))).containsEntry("type", "Line");
 	}
 
+	@Test
+	void anOpenTypeHasTheSubtypesThatJacksonKnowsAlsoInANativeImage() {
+		RuntimeHints hints = new RuntimeHints();
+		new ReflectiveRuntimeHintsRegistrar().registerRuntimeHints(hints, Listeners.class);
+
+		assertThat(deliver("open", "payload", "{\"@type\":\"memo\",\"text\":\"a\"}")).isEqualTo(new Memo("a"));
+		assertThat(deliver("open", sent(new Memo("a")))).isEqualTo(new Memo("a"));
+		assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(Memo.class, "text")).accepts(hints);
+	}
+
 	private Object deliver(String method, String... entry) {
 		return this.wire.deliver(this.bean, method, entry);
 	}
@@ -142,6 +155,15 @@ class JacksonTypesTests {
 
 	@JsonTypeName("dot")
 	record Dot(int x) implements Shape {
+	}
+
+	@JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+	@JsonSubTypes(@JsonSubTypes.Type(value = Memo.class, name = "memo"))
+	interface Note {
+
+	}
+
+	record Memo(String text) implements Note {
 	}
 
 	record Bare(@JsonTypeInfo(use = JsonTypeInfo.Id.NONE) Card card) {
@@ -219,6 +241,11 @@ class JacksonTypesTests {
 
 		@StreamListener(stream = "s", group = "g", types = "card")
 		void cards(Payment value) {
+			this.noted = value;
+		}
+
+		@StreamListener(stream = "s", group = "g")
+		void open(Note value) {
 			this.noted = value;
 		}
 

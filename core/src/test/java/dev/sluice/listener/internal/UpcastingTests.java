@@ -1,13 +1,18 @@
 package dev.sluice.listener.internal;
 
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 import dev.sluice.Revision;
 import dev.sluice.StreamHeaders;
 import dev.sluice.StreamListener;
 import dev.sluice.StreamType;
+import dev.sluice.internal.codec.EncodedEntry;
+import dev.sluice.internal.redis.Fingerprint;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.messaging.Message;
@@ -43,6 +48,9 @@ class UpcastingTests {
 				new String[] { "amount", "1.50", "sluice-type", "Deposit", REVISION, "2" })) {
 			assertThat(deliver("deposit", entry)).as("%s", List.of(entry)).isEqualTo(LATEST);
 		}
+		assertThat(deliver("deposit", "data",
+				"{\"specversion\":\"1.0\",\"type\":\"Payin\",\"source\":\"s\",\"id\":\"1\",\"data\":" + FIRST + "}"))
+			.isEqualTo(LATEST);
 		assertThat(deliver("batch", "payload", FIRST, "type", "Deposit")).isEqualTo(List.of(LATEST));
 		assertThat(deliver("listed", "payload", FIRST, "type", "money.in")).isEqualTo(LATEST);
 	}
@@ -121,6 +129,19 @@ class UpcastingTests {
 		}
 		assertThat(deliver("box", "payload", "{\"kg\":2}", "type", "Crate")).hasFieldOrPropertyWithValue("grams", 2000);
 		assertThat(deliver("box", sent(new Crate()))).isInstanceOf(Crate.class).hasFieldOrPropertyWithValue("grams", 5);
+	}
+
+	@Test
+	void aRepeatByContentIsKnownWhicheverReleaseSentIt() {
+		byte[][] now = Stream.of(sent(new Crate()))
+			.map((field) -> field.getBytes(StandardCharsets.UTF_8))
+			.toArray(byte[][]::new);
+		byte[][] revised = new EncodedEntry(now, "Crate", null).withField(REVISION, "2").fields();
+
+		assertThat(revised).hasNumberOfRows(8);
+		assertThat(Fingerprint.ofContent("shop", revised)).usingRecursiveComparison()
+			.isEqualTo(Fingerprint.ofContent("shop", Arrays.copyOf(now, 4)))
+			.isNotEqualTo(Fingerprint.ofContent("shop", Arrays.copyOf(now, 2)));
 	}
 
 	private void declareSteps() {

@@ -164,6 +164,10 @@ class SnapshotTests {
 		assertRefused(Reason.COMPACTED, 12, () -> store.loadAsOf(ACCOUNT, STREAM, Instant.EPOCH));
 		assertThatThrownBy(() -> store.load(REVISED, STREAM)).hasMessageContainingAll("compacted", "Upcaster");
 		assertThatThrownBy(() -> store.load(WIDENED, STREAM)).hasMessageContainingAll("compacted", "@Revision");
+		assertThat(store
+			.load(Aggregate.of(Renamed.class, Event.class, () -> new Renamed(0, 0), (state, event) -> state), STREAM)
+			.state()
+			.balance()).isEqualTo(78);
 		EventStore upgraded = server.app(Upcaster.of("Account", 1, (json) -> json.put("balance", 1000)))
 			.start()
 			.bean(EventStore.class);
@@ -198,6 +202,10 @@ class SnapshotTests {
 	@StreamType("Account")
 	@Revision(2)
 	record Revised(long balance, long trail) {
+	}
+
+	@StreamType(aliases = "Account")
+	record Renamed(long balance, long trail) {
 	}
 
 	/** Has gained a property, and its author forgot the revision. */

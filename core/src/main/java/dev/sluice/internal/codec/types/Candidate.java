@@ -1,10 +1,11 @@
 package dev.sluice.internal.codec.types;
 
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,7 +37,7 @@ final class Candidate<T extends Taker> {
 
 	private final PayloadReader reader;
 
-	private final List<Match<T>> byFit = new ArrayList<>();
+	private final Map<Fit, Match<T>> byFit = new EnumMap<>(Fit.class);
 
 	/**
 	 * By the supertype that it stands for, which is a name that the taker has declared.
@@ -55,7 +56,7 @@ final class Candidate<T extends Taker> {
 		// For a subtype, the hint would name the wrong class
 		this.reader = binder.reader(asTaken, declared ? taker.hint() : null);
 		for (Fit fit : Fit.values()) {
-			this.byFit.add(match(fit, null));
+			this.byFit.put(fit, match(fit, null));
 		}
 	}
 
@@ -69,7 +70,7 @@ final class Candidate<T extends Taker> {
 	}
 
 	Match<T> as(Fit fit) {
-		return this.byFit.get(fit.ordinal());
+		return Objects.requireNonNull(this.byFit.get(fit));
 	}
 
 	Match<T> asSupertype(String name) {

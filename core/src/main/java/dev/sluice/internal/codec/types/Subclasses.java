@@ -43,7 +43,8 @@ final class Subclasses {
 
 	private List<Class<?>> scan(Class<?> type) throws IOException {
 		ClassLoader loader = type.getClassLoader();
-		CachingMetadataReaderFactory classes = this.readers.computeIfAbsent(loader, CachingMetadataReaderFactory::new);
+		CachingMetadataReaderFactory classes = this.readers.computeIfAbsent(loader,
+				(key) -> new CachingMetadataReaderFactory(key));
 		classes.setCacheLimit(MAX_CACHED_CLASSES);
 		AssignableTypeFilter subclass = new AssignableTypeFilter(type);
 		String folder = type.getPackageName().isEmpty() ? "" : ClassUtils.classPackageAsResourcePath(type) + "/**/";
