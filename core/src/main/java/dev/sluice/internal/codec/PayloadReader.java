@@ -120,7 +120,8 @@ public final class PayloadReader {
 			return (body != null) ? readBody(entry, body, format, headers) : readFlat(entry, format, headers);
 		}
 		catch (JacksonException ex) {
-			throw unreadable(body, format, ConversionErrors.describe(ex));
+			throw unreadable(body, format,
+					JdkSerialized.is(body) ? "it " + JdkSerialized.FAULT : ConversionErrors.describe(ex));
 		}
 	}
 
@@ -137,9 +138,6 @@ public final class PayloadReader {
 		Object converted = (this.converters != null) ? convert(this.converters, body.clone(), headers.get()) : null;
 		if (converted != null) {
 			return converted;
-		}
-		if (JdkSerialized.is(body)) {
-			throw unreadable(body, format, "it " + JdkSerialized.FAULT);
 		}
 		if (body.length == 0) {
 			throw unreadable(body, format, "it is empty. To take it as null, add @Payload(required = false)");
@@ -174,8 +172,7 @@ public final class PayloadReader {
 			payload = this.json.readValue(body);
 		}
 		catch (DatabindException ex) {
-			// A constructor may have failed for want of a property before its name was
-			// seen
+			// Not only for a misspelt name: a constructor may fail before that is seen
 			JsonNode tree = this.respells ? VerbatimJson.read(body) : null;
 			if (tree == null || !tree.isContainer()) {
 				throw ex;
@@ -215,7 +212,11 @@ public final class PayloadReader {
 			return this.mapper.writeValueAsString(tree);
 		}
 		if (this.shape.isClosed() && tree.propertyNames().stream().noneMatch(this.shape::binds)) {
-			throw unreadable(null, format, noMatch(data.keySet(), this.shape) + advice(format));
+			throw unreadable(null, format,
+					data.values().stream().anyMatch(CloudEventReader::mayBeEnvelope)
+							? "it seems to hold a CloudEvent, but not as valid JSON in the field '" + format.bodyField()
+									+ "' or 'data'"
+							: noMatch(data.keySet(), this.shape) + advice(format));
 		}
 		Object payload = null;
 		if (this.converters != null) {

@@ -77,6 +77,7 @@ class CloudEventsTests {
 		assertThat(this.codec.read(Map.class, "data", EVENT)).isEqualTo(Map.of("qty", 3));
 		assertThat(this.codec.refusal(Order.class, "data", EVENT.replace("3", "2.7"))).contains("'qty'");
 		assertThat(this.codec.refusal(Order.class, "data", "{" + ATTRIBUTES + "}")).contains("empty");
+		assertThat(this.codec.refusal(Order.class, "data", EVENT + ",")).contains("CloudEvent", "valid JSON");
 		assertThat(this.codec.refusal(Order.class, "data", "{" + ATTRIBUTES + ",\"data_base64\":\"?\"}"))
 			.contains("'data_base64'");
 		assertThat(this.codec.refusal(Order[].class, "payload", "[" + EVENT + "]", "content-type",
