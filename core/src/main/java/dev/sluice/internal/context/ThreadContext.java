@@ -1,7 +1,7 @@
 package dev.sluice.internal.context;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -49,7 +49,7 @@ public final class ThreadContext {
 
 	/** Returns what the current thread has, less its observation. */
 	public static ThreadContext capture() {
-		Map<ThreadLocalAccessor<Object>, Object> values = new IdentityHashMap<>(8);
+		Map<ThreadLocalAccessor<Object>, Object> values = new HashMap<>(8);
 		for (ThreadLocalAccessor<Object> accessor : accessors()) {
 			Object value = accessor.getValue();
 			if (value != null) {

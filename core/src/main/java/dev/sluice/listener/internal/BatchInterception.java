@@ -1,7 +1,7 @@
 package dev.sluice.listener.internal;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class BatchInterception {
 
-	private final Map<Received, Throwable> failures = new IdentityHashMap<>();
+	private final Map<Received, Throwable> failures = new HashMap<>();
 
 	/** What the interceptors set for each entry, where they have their own thread. */
-	private final Map<Received, ThreadContext> contexts = new IdentityHashMap<>();
+	private final Map<Received, ThreadContext> contexts = new HashMap<>();
 
 	private final ThreadContext outside = ThreadContext.capture();
 
