@@ -14,8 +14,9 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
 /**
- * Refuses a placeholder that is left in a text setting of Sluice. Boot's binder takes it
- * for the value, so that every pod would be called <code>${POD_NAME}</code>.
+ * Refuses a placeholder, or quotation marks, left in a text setting of Sluice. Boot's
+ * binder takes them for the value, so that every pod would be called
+ * <code>${POD_NAME}</code>.
  */
 final class ResolvedText extends AbstractBindHandler {
 
@@ -44,6 +45,10 @@ final class ResolvedText extends AbstractBindHandler {
 					name + (secret ? " is" : " is '" + text + "', with") + " a placeholder that nothing has resolved.",
 					"Define what it refers to, or give a default. A property takes ${name} and ${name:default}, "
 							+ "and no expression.");
+		}
+		if (!secret && text.strip().matches("([\"']).*\\1")) {
+			throw new SluiceConfigurationException(name + " is " + text + ", quotation marks included.",
+					"Remove them: in a properties file or a variable they are part of the value.");
 		}
 	}
 

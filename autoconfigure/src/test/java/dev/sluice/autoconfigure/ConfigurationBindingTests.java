@@ -154,6 +154,7 @@ class ConfigurationBindingTests {
 					sluice.streams.a.format.body-field=${body}    | sluice.streams.a.format.body-field is '${body}'
 					sluice.listener.concurrency=${threads}        | sluice.listener.concurrency is '${threads}'
 					sluice.enabled=false                          | set sluice.listener.auto-startup=false
+					sluice.stream.format.body-field='data'        | is 'data', quotation marks included
 					sluice.embedded.prot=1                        | Did you mean sluice.embedded.port?
 					sluice.streams.orders:eu.partitions=2         | a colon ends the name
 					sluice.listener.claim.lease=30                | is 30, a duration without a unit
