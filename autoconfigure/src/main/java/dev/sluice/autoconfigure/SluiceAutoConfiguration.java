@@ -31,12 +31,15 @@ import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.listener.internal.ConfiguredOptions;
 import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
 import dev.sluice.listener.internal.StreamListenerBeanPostProcessor;
+import reactor.core.publisher.Hooks;
 
+import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
@@ -176,6 +179,17 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	InboxCheck sluiceInboxCheck(ApplicationContext beans) {
 		return new InboxCheck(beans);
+	}
+
+	/**
+	 * Boot reads this property only with its Reactor module, which the starter does not
+	 * bring. Without it, a listener's {@code Mono} would lose its headers in silence.
+	 */
+	@Bean
+	@Lazy(false)
+	@ConditionalOnProperty(name = "spring.reactor.context-propagation", havingValue = "auto")
+	InitializingBean sluiceReactorContextPropagation() {
+		return Hooks::enableAutomaticContextPropagation;
 	}
 
 	/** An instance that only listens to a stream also appends its scheduled entries. */

@@ -114,9 +114,8 @@ class HeaderPropagationTests {
 			server.add(stream, "payload", stream, "tenant", "a");
 			server.add(stream, "payload", stream);
 		}
-		Hooks.enableAutomaticContextPropagation();
 		try {
-			server.app(Senders.class).properties(NAMES).start();
+			server.app(Senders.class).properties(NAMES, "spring.reactor.context-propagation=auto").start();
 
 			assertThat(sent(server, 4)).containsExactlyInAnyOrder("executor a null", "executor null null",
 					"reactor a null", "reactor null null");
