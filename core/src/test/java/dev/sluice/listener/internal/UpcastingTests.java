@@ -24,6 +24,7 @@ import static dev.sluice.listener.internal.Wire.flat;
 import static dev.sluice.listener.internal.Wire.sent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.fail;
 
 class UpcastingTests {
 
@@ -85,7 +86,7 @@ class UpcastingTests {
 	void theNameThatAStepGivesChoosesTheMethodAndASkippedEntryTakesNone() {
 		this.wire.upcaster("Credit", 1, "Deposit", (json) -> json.put("amount", new BigDecimal("1.50")));
 		this.wire.upcaster("Deposit", 2, "Deposit", (json) -> json.put("currency", "EUR"));
-		this.wire.upcaster("Other", 1, "Other", (json) -> json.get("missing").hashCode());
+		this.wire.upcaster("Other", 1, "Other", (json) -> fail("It was upcast"));
 
 		assertThat(deliver("deposit", "payload", "{}", "type", "Credit")).isEqualTo(LATEST);
 		assertThat(deliver("listed", "payload", "{}", "type", "Other")).isEqualTo("skip");
