@@ -18,6 +18,7 @@ import dev.sluice.ScheduledSend;
 import dev.sluice.SendException;
 import dev.sluice.SluiceException;
 import dev.sluice.StreamTemplate;
+import dev.sluice.internal.redis.RedisFailure;
 import dev.sluice.internal.staging.Stage;
 import dev.sluice.internal.staging.StageOrigin;
 import dev.sluice.internal.staging.Staging;
@@ -64,6 +65,11 @@ final class StageWriter {
 
 	int count() {
 		return this.written.size();
+	}
+
+	/** Returns whether a stage that was given up may be on the server. */
+	boolean mayHaveStrays() {
+		return this.strays;
 	}
 
 	/** Stages all of these sends, or throws and stages none. */
@@ -215,8 +221,11 @@ final class StageWriter {
 			}
 		}
 		catch (RuntimeException ex) {
-			this.strays = true;
-			tried.forEach(StagePart::drop);
+			List<StagePart.Request> drops = tried.stream().map(StagePart::drop).toList();
+			// Only a server that answers is worth another wait
+			boolean refused = ex.getCause() instanceof RedisFailure cause && cause.kind() == RedisFailure.Kind.REFUSED
+					&& !Retries.worthwhile(cause, true);
+			this.strays |= !refused || drops.stream().anyMatch((drop) -> drop.failure().isPresent());
 			throw ex;
 		}
 		this.written.addAll(accepted);

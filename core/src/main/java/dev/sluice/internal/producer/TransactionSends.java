@@ -116,7 +116,7 @@ final class TransactionSends implements TransactionSynchronization {
 	/** Stages what was added, if the commit has begun and so will not. */
 	void stageIfLate() {
 		if (this.phase == Phase.COMMITTING) {
-			failingTheTransaction(this::stage);
+			failingTheTransaction(() -> stage(true));
 		}
 	}
 
@@ -190,7 +190,7 @@ final class TransactionSends implements TransactionSynchronization {
 					// The database was asked some statements ago
 					this.database = this.staging.database().current().orElse(null);
 				}
-				stage();
+				stage(false);
 				if (this.stages.count() > 0) {
 					announce();
 				}
@@ -274,7 +274,11 @@ final class TransactionSends implements TransactionSynchronization {
 		this.bound = false;
 	}
 
-	private void stage() {
+	/**
+	 * Stages the sends that are new.
+	 * @param late whether a caller that catches the failure lets the transaction commit
+	 */
+	private void stage(boolean late) {
 		List<HeldSend> wanted = this.sends.takeNew();
 		if (wanted.isEmpty()) {
 			return;
@@ -283,6 +287,12 @@ final class TransactionSends implements TransactionSynchronization {
 			this.stages.write(wanted, origin());
 		}
 		catch (RuntimeException ex) {
+			if (late && ex instanceof SendException unanswered && this.stages.mayHaveStrays()) {
+				String reason = "its staging was not confirmed, so it may arrive if the transaction commits";
+				wanted.forEach((held) -> held.fail(SendException.Outcome.MAY_HAVE_BEEN_WRITTEN, null, reason, ex));
+				throw new SendException(unanswered.getStream(), SendException.Outcome.MAY_HAVE_BEEN_WRITTEN, null,
+						reason, ex.getCause());
+			}
 			wanted.forEach((held) -> held.fail(SendException.Outcome.NOT_WRITTEN, null, "it could not be staged", ex));
 			throw ex;
 		}

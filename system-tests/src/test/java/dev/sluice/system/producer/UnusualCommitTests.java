@@ -27,6 +27,7 @@ import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
+import static dev.sluice.SendException.Outcome.MAY_HAVE_BEEN_WRITTEN;
 import static dev.sluice.SendException.Outcome.NOT_WRITTEN;
 import static dev.sluice.system.TestDatabase.eventually;
 import static dev.sluice.system.producer.Sends.OPTIONS;
@@ -162,6 +163,23 @@ class UnusualCommitTests {
 			server.process().resume();
 		}
 		failure(NOT_WRITTEN, sent.get(0));
+	}
+
+	@RealServerTest
+	void aSendDuringTheCommitIsCalledUnwrittenOnlyIfItCannotArrive(TestServer server) {
+		StreamTemplate streams = template(server.app());
+		streams.send("orders", "first");
+		this.transactions.run((status) -> beforeCommit(() -> {
+			failure(NOT_WRITTEN, () -> streams.send("missing", "refused", OPTIONS.withCreateStream(false)));
+			server.process().pause();
+			try {
+				failure(MAY_HAVE_BEEN_WRITTEN,
+						() -> streams.send("orders", "unanswered", OPTIONS.withTimeout(Duration.ofMillis(300))));
+			}
+			finally {
+				server.process().resume();
+			}
+		}));
 	}
 
 	private static void afterCompletion(Runnable work) {
