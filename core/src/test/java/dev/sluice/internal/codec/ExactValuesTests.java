@@ -240,6 +240,7 @@ class ExactValuesTests {
 				new Object[] { name, json.replaceAll("^\"|\"$", "") });
 	}
 
+	@SuppressWarnings("ArrayRecordComponent")
 	record Values(int qty, Integer boxed, long big, BigInteger huge, byte tiny, OptionalInt maybe, double ratio,
 			float single, BigDecimal price, boolean flag, Map<String, Object> any, List<Integer> list, int[] array,
 			float[] singles, Size size, Instant at, OffsetDateTime offset, ZonedDateTime zoned, Date date,

@@ -185,6 +185,7 @@ class ExactArrivalTests {
 	record Placed(int qty) {
 	}
 
+	@SuppressWarnings("ArrayRecordComponent")
 	record Seen(Map<String, Object> headers, byte[] mac, Date due, DayOfWeek day, String count) {
 	}
 

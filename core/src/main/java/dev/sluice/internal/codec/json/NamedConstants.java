@@ -42,6 +42,7 @@ final class NamedConstants extends DelegatingDeserializer {
 	}
 
 	@Override
+	@SuppressWarnings("EnumOrdinal")
 	public Object deserialize(JsonParser parser, DeserializationContext context) {
 		Object value = this._delegatee.deserialize(parser, context);
 		if (value instanceof Enum<?> constant && parser.currentToken().isScalarValue()) {
