@@ -22,6 +22,7 @@ import org.springframework.messaging.Message;
 import org.springframework.messaging.handler.annotation.MessageMapping;
 import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.messaging.simp.annotation.SendToUser;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.util.ClassUtils;
 
 import static dev.sluice.autoconfigure.Contexts.RUNNER;
@@ -42,6 +43,11 @@ class SetUpMistakesTests {
 		RUNNER.withBean(Ledger.class).run(refused("Ledger.book has @Inbox but no @StreamListener"));
 		RUNNER.withBean(NoResults.class).run(refused("NoResults has @SendTo", "returns nothing"));
 		RUNNER.withBean(ToUser.class).run(refused("ToUser.on has @SendToUser"));
+	}
+
+	@Test
+	void aTransactionalListenerThatWouldGetNoTransactionIsRefused() {
+		RUNNER.withBean(Unproxied.class).run(refused("Unproxied.on is @Transactional", "without a transaction"));
 	}
 
 	@Test
@@ -123,6 +129,15 @@ class SetUpMistakesTests {
 		@SendTo("prices")
 		public String price(String order) {
 			return "price of " + order;
+		}
+
+	}
+
+	static class Unproxied {
+
+		@Transactional
+		@StreamListener(stream = "orders", group = "books")
+		void on(String order) {
 		}
 
 	}

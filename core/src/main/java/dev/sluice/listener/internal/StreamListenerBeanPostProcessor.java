@@ -14,6 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
 import dev.sluice.listener.internal.scan.AnnotatedMethods;
+import dev.sluice.listener.internal.scan.DeclaredTransactions;
 import dev.sluice.listener.internal.scan.ListenerBeans;
 import dev.sluice.listener.internal.scan.StrayAnnotations;
 import org.jspecify.annotations.Nullable;
@@ -190,9 +191,10 @@ public final class StreamListenerBeanPostProcessor
 		for (Object bean : listening) {
 			if (this.registered.add(bean)) {
 				AnnotationReader reader = new AnnotationReader(this.beans, bean);
-				this.methods.listeners(AopProxyUtils.ultimateTargetClass(bean))
-					.forEach((method, annotations) -> annotations
-						.forEach((annotation) -> found.add(reader.read(annotation, method))));
+				this.methods.listeners(AopProxyUtils.ultimateTargetClass(bean)).forEach((method, annotations) -> {
+					DeclaredTransactions.check(bean, method);
+					annotations.forEach((annotation) -> found.add(reader.read(annotation, method)));
+				});
 			}
 		}
 		if (found.isEmpty()) {
