@@ -4,22 +4,28 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 
 import dev.sluice.EntryId;
+import dev.sluice.SendException;
 import dev.sluice.StreamTemplate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The futures of one transaction's sends. A wait for {@code allOf} does not pass through
- * them, so the timer looks whether the transaction's thread is stuck in one. Its monitor
- * guards its state.
+ * The futures of one transaction's sends. A wait for {@code allOf} or for a latch does
+ * not pass through them, so the timer looks whether the transaction's thread is stuck in
+ * one. Its monitor guards its state.
  */
 final class HeldFutures {
+
+	/** After how many looks a wait that may be for a callback is ended. */
+	private static final int MAX_LOOKS = 6;
 
 	private static final Log logger = LogFactory.getLog(StreamTemplate.class);
 
@@ -31,11 +37,14 @@ final class HeldFutures {
 
 	private final Duration patience;
 
-	private final Map<HeldFuture<EntryId>, EntryId> futures = new HashMap<>();
+	private final Map<HeldFuture<EntryId>, HeldSend> futures = new HashMap<>();
 
 	private @Nullable Future<?> watch;
 
 	private @Nullable Object lastWait;
+
+	/** How many looks in a row have found that wait again. */
+	private int looks;
 
 	private volatile boolean ended;
 
@@ -50,7 +59,7 @@ final class HeldFutures {
 	synchronized CompletableFuture<EntryId> add(HeldSend held) {
 		HeldFuture<EntryId> future = HeldFuture.of(held,
 				() -> Thread.currentThread().equals(this.owner) && !this.ended);
-		this.futures.put(future, held.id());
+		this.futures.put(future, held);
 		if (this.watch == null) {
 			this.watch = this.timer.every(this.patience.dividedBy(2), this::look);
 		}
@@ -77,24 +86,37 @@ final class HeldFutures {
 		}
 	}
 
-	/** Returns whether it was in the same wait for a future at the last look. */
-	private boolean ownerIsStuck() {
-		Object before = this.lastWait;
-		Object wait = this.waitsForServer ? null : LockSupport.getBlocker(this.owner);
-		this.lastWait = wait;
-		return wait != null && wait.equals(before) && wait.getClass().getNestHost() == CompletableFuture.class;
-	}
-
 	private synchronized void look() {
-		if (!ownerIsStuck() || this.futures.keySet().stream().noneMatch(HeldFuture::isAwaited)) {
+		Object wait = this.waitsForServer ? null : LockSupport.getBlocker(this.owner);
+		this.looks = (wait != null && wait.equals(this.lastWait)) ? this.looks + 1 : 0;
+		this.lastWait = wait;
+		if (wait == null || this.looks == 0) {
 			return;
 		}
+		Class<?> awaited = wait.getClass().getNestHost();
+		if (awaited == CompletableFuture.class && this.futures.keySet().stream().anyMatch(HeldFuture::isAwaited)) {
+			endWait("complete with pending IDs", (future, held) -> future.complete(held.id()));
+		}
+		else if ((awaited == CompletableFuture.class || awaited == CountDownLatch.class) && this.looks >= MAX_LOOKS
+				&& this.futures.keySet().stream().anyMatch((future) -> future.getNumberOfDependents() > 0)) {
+			// It may as well wait for something else, so its callbacks are told no
+			// success
+			endWait("fail",
+					(future, held) -> future.completeExceptionally(new SendException(held.send().stream(),
+							SendException.Outcome.MAY_HAVE_BEEN_WRITTEN, null,
+							"it leaves only if its transaction commits, "
+									+ "and that transaction's thread may be waiting for it. Do not send it again",
+							null)));
+		}
+	}
+
+	private void endWait(String how, BiConsumer<HeldFuture<EntryId>, HeldSend> completion) {
 		logger.warn("Thread " + this.owner.getName() + " waits for a future inside a transaction that has called "
-				+ "sendAsync. Those sends leave only after the commit, so their futures now complete with pending IDs. "
-				+ "Use sendAll, or wait after the commit.");
-		Map<CompletableFuture<EntryId>, EntryId> stuck = new HashMap<>(this.futures);
+				+ "sendAsync. Those sends leave only after the commit, so their futures now " + how + ". "
+				+ "Use send or sendAll, or wait after the commit.");
+		Map<HeldFuture<EntryId>, HeldSend> stuck = new HashMap<>(this.futures);
 		this.futures.clear();
-		this.outcomes.callBack(() -> stuck.forEach(CompletableFuture::complete));
+		this.outcomes.callBack(() -> stuck.forEach(completion));
 	}
 
 }

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 
 import dev.sluice.EntryId;
 import dev.sluice.ScheduledSend;
+import dev.sluice.SendException;
 import dev.sluice.SluiceException;
 import dev.sluice.StreamTemplate;
 import dev.sluice.admin.EntryRange;
@@ -193,6 +194,16 @@ class SendInTransactionTests {
 			.join());
 		assertThat(payloads(server, "orders")).containsExactly("a", "b", "c", "d", "e", "f");
 		assertThat(logs.warnings()).singleElement().asString().contains("waits for a future inside a transaction");
+	}
+
+	@ServerTest
+	void aWaitForTheCallbackOfASendAsyncEndsWithTheReason(TestServer server) {
+		StreamTemplate streams = template(server.app(), "sluice.producer.timeout=200ms");
+		assertThatExceptionOfType(SendException.class)
+			.isThrownBy(
+					() -> this.transactions.run((status) -> Mono.fromFuture(streams.sendAsync("orders", "a")).block()))
+			.withMessageContaining("thread may be waiting for it");
+		assertThat(payloads(server, "orders")).isEmpty();
 	}
 
 	@ServerTest
