@@ -8,9 +8,10 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 
 import dev.sluice.listener.internal.scan.AnnotatedMethods;
@@ -63,7 +64,7 @@ public final class StreamListenerBeanPostProcessor
 	private final Map<String, Class<?>> initializing = new ConcurrentHashMap<>();
 
 	/** Each removes listeners that this context has in an ancestor's registry. */
-	private final List<Runnable> withdrawals = new CopyOnWriteArrayList<>();
+	private final Queue<Runnable> withdrawals = new ConcurrentLinkedQueue<>();
 
 	/** A bean that is known under two names listens once. */
 	private final Set<Object> registered = Collections
@@ -227,10 +228,8 @@ public final class StreamListenerBeanPostProcessor
 	}
 
 	private void withdraw() {
-		for (Runnable withdrawal : this.withdrawals) {
-			if (this.withdrawals.remove(withdrawal)) {
-				withdrawal.run();
-			}
+		for (Runnable next = this.withdrawals.poll(); next != null; next = this.withdrawals.poll()) {
+			next.run();
 		}
 	}
 
