@@ -1,6 +1,7 @@
 package dev.sluice.benchmarks;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +41,7 @@ public final class Benchmarks {
 	private Map<String, Comparison> comparisons() {
 		Map<String, Comparison> comparisons = new LinkedHashMap<>();
 		comparisons.put("listener", this::listener);
+		comparisons.put("release", this::release);
 		comparisons.put("sends", this::sends);
 		comparisons.put("latency", this::latency);
 		comparisons.put("sharing", this::sharing);
@@ -78,6 +80,20 @@ public final class Benchmarks {
 			ratio("listener / Lettuce loop, on Valkey", onValkey, loopOnValkey);
 			ratio("on the embedded server / on Redis", onEmbedded, sluice);
 		}
+	}
+
+	/** Three JVMs of each, since two JVMs of the same code differ by some percent. */
+	private void release() throws Exception {
+		this.redis.fill(BACKLOG, false);
+		List<TrialProcess> trials = new ArrayList<>();
+		for (int i = 0; i < 3; i++) {
+			trials.add(new TrialProcess(Trial.LISTENER, "the release", this.redis.port(), HEAP, Release.classPath()));
+			trials.add(this.redis.start(Trial.LISTENER));
+		}
+		TrialProcess.alternate(trials.toArray(TrialProcess[]::new));
+		Figures release = trials.get(0).figures().and(trials.get(2).figures()).and(trials.get(4).figures()).print();
+		Figures today = trials.get(1).figures().and(trials.get(3).figures()).and(trials.get(5).figures()).print();
+		ratio("listener / the release's", today.rate() / release.rate());
 	}
 
 	private void sends() throws Exception {

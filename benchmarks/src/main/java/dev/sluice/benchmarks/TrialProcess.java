@@ -28,11 +28,15 @@ final class TrialProcess {
 	 * property {@code benchmarks.jvm} adds options, such as a flight recording's.
 	 */
 	TrialProcess(Trial trial, String where, int port, String heap) throws IOException {
+		this(trial, where, port, heap, System.getProperty("java.class.path"));
+	}
+
+	TrialProcess(Trial trial, String where, int port, String heap, String classPath) throws IOException {
 		List<String> command = new ArrayList<>(List
 			.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xms" + heap, "-Xmx" + heap));
 		command.addAll(List.of(StringUtils.tokenizeToStringArray(System.getProperty("benchmarks.jvm", ""), " ")));
 		command.addAll(List.of("-Dsluice.test.postgres=" + System.getProperty("sluice.test.postgres", ""), "-cp",
-				System.getProperty("java.class.path"), Trial.class.getName(), trial.name(), String.valueOf(port)));
+				classPath, Trial.class.getName(), trial.name(), String.valueOf(port)));
 		this.process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
 		this.output = this.process.inputReader(StandardCharsets.UTF_8);
 		this.figures = new Figures(trial.name().toLowerCase(Locale.ROOT).replace('_', ' ') + ", " + where,
