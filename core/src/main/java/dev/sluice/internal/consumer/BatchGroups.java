@@ -3,15 +3,17 @@ package dev.sluice.internal.consumer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
+import dev.sluice.Ordering;
 import dev.sluice.StreamHeaders;
 import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.IncomingHeaders;
 import dev.sluice.internal.context.PropagatedHeaders;
+import dev.sluice.internal.spi.Fields;
 import dev.sluice.internal.spi.ListenerSettings;
 import dev.sluice.internal.spi.StreamSettings;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,12 @@ final class BatchGroups {
 
 	private final Map<String, EntryFormat> formats = new HashMap<>();
 
+	/** The fields that may hold the key, or none if keys are in no order. */
+	private final List<String> keyFields;
+
 	BatchGroups(ListenerSettings settings, StreamSettings.Source streams) {
+		this.keyFields = (settings.ordering() == Ordering.NONE) ? List.of()
+				: Stream.concat(Stream.of(Fields.KEY), Stream.ofNullable(settings.keyField())).toList();
 		ListenerSettings.Batch batch = settings.batch();
 		this.names = (batch != null) ? batch.groupBy() : List.of();
 		settings.streams().forEach((stream) -> this.formats.put(stream, new EntryFormat(streams.get(stream).format())));
@@ -36,11 +43,7 @@ final class BatchGroups {
 		if (this.names.isEmpty() || invocation.entries.size() == 1) {
 			return;
 		}
-		Map<List<@Nullable Object>, List<HeldEntry>> byValues = new LinkedHashMap<>();
-		for (HeldEntry entry : invocation.entries) {
-			byValues.computeIfAbsent(valuesOf(entry), (values) -> new ArrayList<>()).add(entry);
-		}
-		List<List<HeldEntry>> groups = List.copyOf(byValues.values());
+		List<List<HeldEntry>> groups = group(invocation.entries);
 		List<HeldEntry> others = new ArrayList<>();
 		for (List<HeldEntry> group : groups.subList(1, groups.size())) {
 			Object cohort = new Object();
@@ -51,6 +54,38 @@ final class BatchGroups {
 			invocation.entries = groups.get(0);
 			dispatcher.putBack(others);
 		}
+	}
+
+	/** An entry never joins a group that runs before an earlier entry of its key. */
+	private List<List<HeldEntry>> group(List<HeldEntry> entries) {
+		List<List<HeldEntry>> groups = new ArrayList<>();
+		Map<List<@Nullable Object>, Integer> lastWithValues = new HashMap<>();
+		Map<String, Integer> lastWithKey = new HashMap<>();
+		for (HeldEntry entry : entries) {
+			List<@Nullable Object> values = valuesOf(entry);
+			String key = keyOf(entry);
+			int index = lastWithValues.getOrDefault(values, -1);
+			if (index < lastWithKey.getOrDefault(key, 0)) {
+				index = groups.size();
+				groups.add(new ArrayList<>());
+				lastWithValues.put(values, index);
+			}
+			groups.get(index).add(entry);
+			if (!key.isEmpty()) {
+				lastWithKey.put(key, index);
+			}
+		}
+		return groups;
+	}
+
+	private String keyOf(HeldEntry entry) {
+		for (String field : this.keyFields) {
+			String key = entry.entry().text(field);
+			if (key != null && !key.isEmpty()) {
+				return key;
+			}
+		}
+		return "";
 	}
 
 	private List<@Nullable Object> valuesOf(HeldEntry entry) {

@@ -71,13 +71,15 @@ final class Prefetch {
 		}
 		int stock = stock();
 		long idle = (long) this.dispatcher.idleSlots() * this.unit;
+		int behind = this.dispatcher.behindTheirKey();
 		int ready = this.dispatcher.waiting() + this.inIntake;
+		// Without acks nothing can be given back at a stop, so nothing may pile up
+		int stocked = this.context.settings.tracked() ? ready : ready + behind;
 		this.dispatcher.wakeLoopAt(stock / 2);
-		if (ready > stock / 2 + idle) {
+		if (stocked > stock / 2 + idle) {
 			return 0;
 		}
-		long room = Math.min(stock + idle - ready,
-				this.maxWaiting - ready - this.inLanes - this.dispatcher.behindTheirKey());
+		long room = Math.min(stock + idle - stocked, this.maxWaiting - ready - this.inLanes - behind);
 		room = Math.min(room, Math.min(this.maxHeld - this.held, entriesIn(allowance())));
 		return (int) Math.max(0, room);
 	}

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
+import dev.sluice.ListenerState;
 import dev.sluice.SendOptions;
 import dev.sluice.StreamListener;
 import dev.sluice.StreamTemplate;
@@ -100,6 +101,43 @@ class KeyTurnTests {
 		assertThat(held.seen(100)).containsExactlyInAnyOrderElementsOf(all);
 	}
 
+	@ServerTest
+	void aListenerWithoutAcksPilesUpNothingBehindAKeyThatAStopWouldLose(TestServer server, Logs logs) {
+		IntStream.range(0, 100).forEach((n) -> server.add("a", "payload", "hot" + n, "sluice-key", "hot"));
+		Held held = new Held();
+		App app = server.app(held)
+			.properties("sluice.listener.ack-mode=none", "sluice.listener.claim.lease=300ms")
+			.start();
+		await().until(() -> !logs.containing("has been handling").isEmpty());
+
+		ListenerHandle listener = app.bean(StreamListenerRegistry.class).listener("a-b-g");
+		CompletableFuture<Void> stopped = listener.stop();
+		await().until(() -> listener.state() == ListenerState.STOPPING);
+		held.gate.complete(null);
+		stopped.join();
+
+		assertThat(held.seen(1)).hasSizeLessThanOrEqualTo(16);
+		listener.start().join();
+		assertThat(held.seen(100)).hasSize(100).endsWith("hot99");
+	}
+
+	@ServerTest
+	void groupingABatchKeepsTheOrderOfEachKey(TestServer server) {
+		Random random = new Random(15);
+		List<Step> steps = IntStream.range(0, 200).mapToObj((n) -> new Step("k" + random.nextInt(9), n)).toList();
+		Grouped grouped = new Grouped();
+		App app = server.app(grouped).properties("sluice.listener.batch.group-by=colour").start();
+		app.bean(StreamTemplate.class)
+			.sendAll("steps", steps,
+					(step) -> SendOptions.defaults().withKey(step.key()).withHeader("colour", "c" + step.n() % 3));
+
+		for (Queue<Step> started : List.of(grouped.alone, grouped.beside)) {
+			await().until(() -> started.size() == steps.size());
+			assertThat(byKey(started)).isEqualTo(byKey(steps));
+		}
+		assertThat(grouped.seen(1)).as("colours in a call").containsOnly(1L);
+	}
+
 	private static long ownedByTheListener(TestServer server) {
 		return server.callList("XPENDING", "a", "g", "-", "+", 1000)
 			.stream()
@@ -128,6 +166,29 @@ class KeyTurnTests {
 		CompletableFuture<Void> on(String text) {
 			note(text);
 			return this.gate.copy();
+		}
+
+	}
+
+	static class Grouped extends Recorder {
+
+		final Queue<Step> alone = new ConcurrentLinkedQueue<>();
+
+		final Queue<Step> beside = new ConcurrentLinkedQueue<>();
+
+		@StreamListener(stream = "steps", group = "alone")
+		void alone(List<Step> steps) {
+			start(steps, this.alone);
+		}
+
+		@StreamListener(stream = "steps", group = "beside", concurrency = "4")
+		void beside(List<Step> steps) {
+			start(steps, this.beside);
+		}
+
+		private void start(List<Step> steps, Queue<Step> started) {
+			note(steps.stream().map((step) -> step.n() % 3).distinct().count());
+			started.addAll(steps);
 		}
 
 	}
