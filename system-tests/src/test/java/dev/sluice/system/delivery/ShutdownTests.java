@@ -4,8 +4,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 import dev.sluice.ListenerState;
+import dev.sluice.listener.ListenerEndpoint;
 import dev.sluice.listener.ListenerHandle;
 import dev.sluice.listener.StreamListenerRegistry;
 import dev.sluice.system.App;
@@ -59,6 +61,27 @@ class ShutdownTests {
 		this.gate.countDown();
 		closed.join();
 		assertThat(orders.pending()).isZero();
+	}
+
+	@ServerTest
+	void allListenersDrainAtOnceAndSpringsOwnTimeLimitDoesNotCutThatShort(TestServer server) {
+		App app = server.app().properties("spring.lifecycle.timeout-per-shutdown-phase=1ms").start();
+		CountDownLatch started = new CountDownLatch(3);
+		CompletableFuture<Void> finish = new CompletableFuture<>();
+		List<ListenerHandle> listeners = Stream.of("a", "b", "c")
+			.map((group) -> app.bean(StreamListenerRegistry.class)
+				.register(ListenerEndpoint.of("work", group), String.class, (message) -> {
+					started.countDown();
+					finish.join();
+				}))
+			.toList();
+		server.add("work", "payload", "x");
+		eventually(() -> assertThat(started.getCount()).isZero());
+		CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, (task) -> new Thread(task).start());
+		eventually(() -> assertThat(listeners).extracting(ListenerHandle::state).containsOnly(ListenerState.STOPPING));
+		finish.complete(null);
+		closed.join();
+		assertThat(listeners).allSatisfy((listener) -> assertThat(server.pending("work", listener.group())).isZero());
 	}
 
 	@ServerTest
