@@ -25,6 +25,7 @@ import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.LossMonitor;
 import dev.sluice.internal.spi.SendObserver;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.staging.AbortCheck;
 import dev.sluice.jdbc.Inbox;
 import dev.sluice.listener.ListenerOptions;
 import dev.sluice.listener.StreamListenerRegistry;
@@ -33,6 +34,7 @@ import dev.sluice.listener.internal.DefaultStreamListenerRegistry;
 import dev.sluice.listener.internal.StreamListenerBeanPostProcessor;
 import reactor.core.publisher.Hooks;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -140,12 +142,12 @@ public final class SluiceAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean
 	ListenerEngine sluiceListenerEngine(Redis redis, StreamLayouts layouts, StreamSettings.Source streams,
-			Environment environment, ApplicationEventPublisher events,
-			ObjectProvider<ListenerMonitor.Factory> monitors) {
+			Environment environment, ApplicationEventPublisher events, ObjectProvider<ListenerMonitor.Factory> monitors,
+			BeanFactory beans) {
 		// Not a bean, for which Boot's own executor would back off
 		Executor threads = new ListenerThreads(Threading.VIRTUAL.isActive(environment));
 		return new ListenerEngine(redis, layouts, streams, threads, events,
-				monitors.getIfAvailable(() -> (listener) -> ListenerMonitor.NONE));
+				monitors.getIfAvailable(() -> (listener) -> ListenerMonitor.NONE), AbortCheck.of(beans));
 	}
 
 	@Bean

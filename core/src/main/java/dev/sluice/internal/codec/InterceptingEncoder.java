@@ -29,6 +29,10 @@ public final class InterceptingEncoder {
 		this.interceptors = interceptors;
 	}
 
+	public boolean intercepts() {
+		return !this.interceptors.isEmpty();
+	}
+
 	/** As {@link EntryEncoder#encode}, and throws what an interceptor throws. */
 	public EncodedEntry encode(String stream, Object payload, SendOptions options) {
 		Object source = PropagatedHeaders.addTo(payload, options);

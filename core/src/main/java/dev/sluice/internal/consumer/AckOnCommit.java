@@ -3,6 +3,8 @@ package dev.sluice.internal.consumer;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.sluice.internal.staging.AbortCheck;
+
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -26,7 +28,8 @@ final class AckOnCommit implements TransactionSynchronization {
 				&& TransactionSynchronizationManager.isSynchronizationActive();
 	}
 
-	void register() {
+	void register(AbortCheck abortCheck) {
+		TransactionSynchronizationManager.registerSynchronization(abortCheck);
 		TransactionSynchronizationManager.registerSynchronization(this);
 	}
 

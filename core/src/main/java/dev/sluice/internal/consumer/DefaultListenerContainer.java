@@ -166,7 +166,7 @@ final class DefaultListenerContainer implements ListenerContainer {
 		Session() {
 			DefaultListenerContainer container = DefaultListenerContainer.this;
 			RunContext context = new RunContext(container.settings, container.consumerName, container.engine.redis,
-					container.log, container.monitor, container.failures);
+					container.log, container.monitor, container.failures, container.engine.abortCheck);
 			this.run = new ListenerRun(container.engine, context, container.handler, container.positions, this);
 		}
 

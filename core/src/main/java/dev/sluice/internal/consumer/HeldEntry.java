@@ -279,7 +279,7 @@ final class HeldEntry implements Delivery, Runnable {
 			this.outcome = Outcome.Plain.ACK;
 			this.awaitedCommit = transaction;
 		}
-		transaction.register();
+		transaction.register(this.context.abortCheck);
 	}
 
 	@Override

@@ -9,6 +9,7 @@ import dev.sluice.internal.spi.FailureHandler;
 import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.ListenerSettings;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.staging.AbortCheck;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.ApplicationEventPublisher;
@@ -28,6 +29,8 @@ public final class ListenerEngine {
 
 	final ListenerMonitor.Factory monitors;
 
+	final AbortCheck abortCheck;
+
 	final Quarantine quarantine = new Quarantine();
 
 	/**
@@ -36,13 +39,19 @@ public final class ListenerEngine {
 	 * listener does
 	 */
 	public ListenerEngine(Redis redis, StreamLayouts layouts, StreamSettings.Source streams, Executor threads,
-			ApplicationEventPublisher events, ListenerMonitor.Factory monitors) {
+			ApplicationEventPublisher events, ListenerMonitor.Factory monitors, AbortCheck abortCheck) {
 		this.redis = redis;
 		this.layouts = layouts;
 		this.streams = streams;
 		this.threads = threads;
 		this.events = events;
 		this.monitors = monitors;
+		this.abortCheck = abortCheck;
+	}
+
+	/** Returns what runs each task on a new thread, which has no context. */
+	public Executor threads() {
+		return this.threads;
 	}
 
 	public ListenerContainer create(ListenerSettings settings, DeliveryHandler handler,

@@ -3,6 +3,7 @@ package dev.sluice.internal.consumer;
 import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.staging.AbortCheck;
 
 /** What all parts of one run of a listener share. */
 final class RunContext {
@@ -19,6 +20,8 @@ final class RunContext {
 
 	final FailurePolicy failures;
 
+	final AbortCheck abortCheck;
+
 	final Loop loop;
 
 	final Health health;
@@ -33,13 +36,14 @@ final class RunContext {
 	volatile boolean stopping;
 
 	RunContext(ListenerSettings settings, String consumer, Redis redis, ListenerLog log, ListenerMonitor monitor,
-			FailurePolicy failures) {
+			FailurePolicy failures, AbortCheck abortCheck) {
 		this.settings = settings;
 		this.consumer = consumer;
 		this.redis = redis;
 		this.log = log;
 		this.monitor = monitor;
 		this.failures = failures;
+		this.abortCheck = abortCheck;
 		this.loop = new Loop(
 				(defect) -> log.warn(ListenerLog.Topic.DEFECT, "met an unexpected error, and goes on", defect));
 		this.health = new Health(log);

@@ -74,7 +74,7 @@ final class Workers {
 	}
 
 	void interrupt(Invocation invocation, Invocation.Interruption reason) {
-		offLoop(() -> invocation.interrupt(reason));
+		onNewThread(() -> invocation.interrupt(reason));
 	}
 
 	/**
@@ -91,17 +91,17 @@ final class Workers {
 		}
 		this.context.log.warn(ListenerLog.Topic.SLOW,
 				"goes on without the handler of " + invocation.entries.get(0) + ", which ignores its interrupt");
-		offLoop(() -> {
+		onNewThread(() -> {
 			fail(invocation.entries, timeout(null));
 			free(dispatcher, invocation, false);
 		});
 	}
 
 	/**
-	 * Keeps the user's callbacks off the loop, unless no thread can be had: ending a hung
-	 * handler may be the only way to get one back.
+	 * Keeps the user's callbacks off the calling thread, unless no thread can be had:
+	 * ending a hung handler may be the only way to get one back.
 	 */
-	private void offLoop(Runnable task) {
+	private void onNewThread(Runnable task) {
 		try {
 			this.threads.execute(task);
 		}
@@ -140,10 +140,20 @@ final class Workers {
 			complete(dispatcher, invocation, failure, true);
 		}
 		else {
-			stage.whenComplete((result, ex) -> complete(dispatcher, invocation,
-					(ex != null) ? RedisFailure.unwrap(ex) : null, false));
+			stage.whenComplete((result, ex) -> completeLater(dispatcher, invocation,
+					(ex != null) ? RedisFailure.unwrap(ex) : null));
 		}
 		return true;
+	}
+
+	private void completeLater(Dispatcher dispatcher, Invocation invocation, @Nullable Throwable failure) {
+		if (failure != null && this.context.failures.hasErrorHandler()) {
+			// This thread is anybody's, and may be in another tenant's transaction
+			onNewThread(() -> complete(dispatcher, invocation, failure, false));
+		}
+		else {
+			complete(dispatcher, invocation, failure, false);
+		}
 	}
 
 	private boolean clear(Dispatcher dispatcher, Invocation invocation) {

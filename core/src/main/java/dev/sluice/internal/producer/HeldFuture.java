@@ -11,6 +11,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 import dev.sluice.EntryId;
+import dev.sluice.internal.context.PropagatedHeaders;
+import io.micrometer.context.ContextSnapshot;
 
 /**
  * The future of a {@code sendAsync} in a transaction, and those that are derived from it.
@@ -39,8 +41,12 @@ final class HeldFuture<T> extends CompletableFuture<T> {
 				source.complete(pending);
 			}
 		});
-		var unused = source
-			.handle((id, failure) -> (failure != null) ? future.completeExceptionally(failure) : future.complete(id));
+		PropagatedHeaders headers = PropagatedHeaders.current();
+		var unused = source.handle((id, failure) -> {
+			try (ContextSnapshot.Scope scope = (headers != null) ? headers.openForCallbacks() : null) {
+				return (failure != null) ? future.completeExceptionally(failure) : future.complete(id);
+			}
+		});
 		return future;
 	}
 

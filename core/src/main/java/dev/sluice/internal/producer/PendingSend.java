@@ -245,7 +245,7 @@ final class PendingSend {
 	}
 
 	void completeFuture() {
-		try (ContextSnapshot.Scope scope = (this.headers != null) ? this.headers.open() : null) {
+		try (ContextSnapshot.Scope scope = (this.headers != null) ? this.headers.openForCallbacks() : null) {
 			if (this.failure != null) {
 				this.future.completeExceptionally(this.failure);
 			}

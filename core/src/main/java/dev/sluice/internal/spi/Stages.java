@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -24,16 +25,30 @@ public final class Stages {
 	 * JDK's, the result passes a cancellation on to whichever work is under way.
 	 */
 	public static CompletionStage<?> then(CompletionStage<?> first, Step next) {
+		return then(first, next, Runnable::run);
+	}
+
+	/** The same, with the step on a thread of the executor's. */
+	public static CompletionStage<?> then(CompletionStage<?> first, Step next, Executor executor) {
 		Chain chain = new Chain(first);
-		var unused = first.whenComplete((value, failure) -> chain.proceed(next, value, unwrap(failure)));
+		var unused = first.whenComplete((value, failure) -> {
+			try {
+				executor.execute(() -> chain.proceed(next, value, unwrap(failure)));
+			}
+			catch (RuntimeException | OutOfMemoryError ex) {
+				chain.end(null, ex);
+			}
+		});
 		return chain;
 	}
 
-	/** Waits for a stage and throws its failure. An interrupt cancels it. */
-	public static void await(CompletionStage<?> stage) throws Exception {
+	/** Waits for the value of a stage, or throws its failure. An interrupt cancels it. */
+	public static @Nullable Object await(CompletionStage<?> stage) throws Exception {
 		CountDownLatch ended = new CountDownLatch(1);
+		AtomicReference<@Nullable Object> result = new AtomicReference<>();
 		AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 		var unused = stage.whenComplete((value, thrown) -> {
+			result.set(value);
 			failure.set(unwrap(thrown));
 			ended.countDown();
 		});
@@ -48,6 +63,7 @@ public final class Stages {
 		if (thrown != null) {
 			throw asException(thrown);
 		}
+		return result.get();
 	}
 
 	/** Cancels a stage, if it is of a kind that can be, and returns whether it was. */

@@ -18,6 +18,11 @@ public interface TransactionDatabase {
 		}
 
 		@Override
+		public boolean hasAborted() {
+			return false;
+		}
+
+		@Override
 		public TransactionOutcome outcome(String token, boolean own) {
 			return TransactionOutcome.UNKNOWN;
 		}
@@ -29,6 +34,12 @@ public interface TransactionDatabase {
 	 * @throws UnexpectedRollbackException if the database has aborted it
 	 */
 	Optional<Transaction> current();
+
+	/**
+	 * Returns whether the commit of a transaction of this thread would report success and
+	 * undo its work. Unlike {@link #current()}, it does not give the transaction an ID.
+	 */
+	boolean hasAborted();
 
 	/**
 	 * Returns what became of the transaction that had this token.

@@ -83,6 +83,30 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 	}
 
 	@Override
+	public boolean hasAborted() {
+		try {
+			return openTransactions().values().stream().anyMatch((holder) -> hasAborted(holder.getConnection()));
+		}
+		catch (SQLException ex) {
+			// The commit will fail as well
+			return false;
+		}
+	}
+
+	private static boolean hasAborted(Connection connection) {
+		try {
+			if (PostgresTransactions.isPostgres(connection)) {
+				PostgresTransactions.requireCommittable(connection);
+			}
+			return false;
+		}
+		catch (SQLException ex) {
+			// Any other failure will show in the commit
+			return PostgresTransactions.isAborted(ex);
+		}
+	}
+
+	@Override
 	public TransactionOutcome outcome(String token, boolean own) {
 		Set<DataSource> candidates = new LinkedHashSet<>(this.dataSources.get());
 		candidates.addAll(this.seen);
@@ -129,16 +153,7 @@ public final class JdbcTransactionDatabase implements TransactionDatabase {
 
 		@Override
 		public boolean isAborted() {
-			try {
-				if (PostgresTransactions.isPostgres(this.connection)) {
-					PostgresTransactions.requireCommittable(this.connection);
-				}
-				return false;
-			}
-			catch (SQLException ex) {
-				// Any other failure will show in the commit
-				return PostgresTransactions.isAborted(ex);
-			}
+			return hasAborted(this.connection);
 		}
 
 		@Override

@@ -4,15 +4,19 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 
 import dev.sluice.internal.context.PropagatedHeaders;
 import dev.sluice.internal.spi.Stages;
+import dev.sluice.internal.staging.AbortCheck;
 import dev.sluice.listener.ListenerAdvice;
 import dev.sluice.listener.ListenerCall;
 import io.micrometer.context.ContextSnapshot;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.messaging.Message;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
@@ -22,7 +26,8 @@ import org.springframework.util.Assert;
  *
  * @param advice outermost first
  */
-record AdviceChain(String listenerId, Method method, List<String> propagated, List<ListenerAdvice> advice) {
+record AdviceChain(String listenerId, Method method, PropagatedHeaders.Names propagated, List<ListenerAdvice> advice,
+		AbortCheck abortCheck) {
 
 	boolean isEmpty() {
 		return this.propagated.isEmpty() && this.advice.isEmpty();
@@ -32,16 +37,40 @@ record AdviceChain(String listenerId, Method method, List<String> propagated, Li
 	 * Makes the call inside all of that, and throws unless it succeeded or was skipped.
 	 */
 	CallResult run(List<Received> entries, Callable<CallResult> target) throws Exception {
-		try (ContextSnapshot.Scope scope = PropagatedHeaders.of(this.propagated, headersOf(entries)).open()) {
-			return run(entries, target, 0);
+		AtomicReference<@Nullable Surrounding> last = new AtomicReference<>();
+		CallResult result;
+		try (ContextSnapshot.Scope scope = this.propagated.pick(headersOf(entries)).open()) {
+			result = run(entries, () -> {
+				last.set(watchTransaction(entries));
+				return target.call();
+			}, 0);
 		}
+		Surrounding transaction = last.get();
+		// Entries that were skipped or rejected do not depend on the commit
+		if (transaction != null && transaction.rolledBack
+				&& entries.stream().anyMatch((entry) -> entry.delivery().retractAck())) {
+			Stages.cancel(result.pending());
+			throw new UnexpectedRollbackException(
+					"The transaction of a ListenerAdvice did not commit, so the entry is not handled");
+		}
+		return result;
+	}
+
+	private @Nullable Surrounding watchTransaction(List<Received> entries) {
+		if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+			return null;
+		}
+		entries.forEach(Received::markInTransaction);
+		Surrounding transaction = new Surrounding();
+		if (TransactionSynchronizationManager.isSynchronizationActive()) {
+			TransactionSynchronizationManager.registerSynchronization(this.abortCheck);
+			TransactionSynchronizationManager.registerSynchronization(transaction);
+		}
+		return transaction;
 	}
 
 	private CallResult run(List<Received> entries, Callable<CallResult> target, int depth) throws Exception {
 		if (depth == this.advice.size()) {
-			if (TransactionSynchronizationManager.isActualTransactionActive()) {
-				entries.forEach(Received::markInTransaction);
-			}
 			return target.call();
 		}
 		ListenerAdvice next = this.advice.get(depth);
@@ -58,6 +87,18 @@ record AdviceChain(String listenerId, Method method, List<String> propagated, Li
 
 	private static List<? extends Map<String, Object>> headersOf(List<Received> entries) {
 		return entries.stream().map((entry) -> entry.message().getHeaders()).toList();
+	}
+
+	/** A transaction that advice has put around the method. */
+	private static final class Surrounding implements TransactionSynchronization {
+
+		private volatile boolean rolledBack;
+
+		@Override
+		public void afterCompletion(int status) {
+			this.rolledBack = status != STATUS_COMMITTED;
+		}
+
 	}
 
 	/** One advice's view of a call. Its monitor guards its state. */

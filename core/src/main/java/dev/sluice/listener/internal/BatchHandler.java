@@ -2,7 +2,9 @@ package dev.sluice.listener.internal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 import dev.sluice.BatchFailedException;
 import dev.sluice.internal.context.ThreadContext;
@@ -25,11 +27,14 @@ final class BatchHandler implements DeliveryHandler {
 
 	private final boolean grouped;
 
-	BatchHandler(TypeRouter router, BoundMethod method, ListenerSettings settings) {
+	private final Executor newThreads;
+
+	BatchHandler(TypeRouter router, BoundMethod method, ListenerSettings settings, Executor newThreads) {
 		ListenerSettings.Batch batch = settings.batch();
 		this.grouped = batch != null && !batch.groupBy().isEmpty();
 		this.router = router;
 		this.method = method;
+		this.newThreads = newThreads;
 	}
 
 	@Override
@@ -85,7 +90,9 @@ final class BatchHandler implements DeliveryHandler {
 	private CompletionStage<?> follow(CompletionStage<?> completion, List<Received> batch, ThreadContext context) {
 		return Stages.then(completion, (result, failure) -> {
 			if (failure instanceof BatchFailedException named) {
-				return run(failNamed(batch, named, null), context, null);
+				// This thread is anybody's, and may be in another tenant's transaction
+				return Stages.then(CompletableFuture.completedFuture(null),
+						(nothing, none) -> run(failNamed(batch, named, null), context, null), this.newThreads);
 			}
 			if (failure != null) {
 				throw Stages.asException(failure);

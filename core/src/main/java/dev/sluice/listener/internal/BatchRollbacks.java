@@ -3,6 +3,8 @@ package dev.sluice.listener.internal;
 import java.util.List;
 import java.util.concurrent.Callable;
 
+import dev.sluice.internal.staging.AbortCheck;
+import dev.sluice.internal.staging.TransactionDatabase;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.BeanFactory;
@@ -28,6 +30,15 @@ final class BatchRollbacks {
 			}
 		}
 
+		/** One commit settles the matter, so the database is asked only until then. */
+		@Override
+		public void beforeCommit(TransactionExecution transaction) {
+			Outcomes outcomes = CURRENT.get();
+			if (outcomes != null && outcomes.open == 1 && !outcomes.committed && !transaction.isReadOnly()) {
+				outcomes.aborted = outcomes.database.hasAborted();
+			}
+		}
+
 		@Override
 		public void afterCommit(TransactionExecution transaction, @Nullable Throwable failure) {
 			ended(transaction, failure == null);
@@ -40,7 +51,10 @@ final class BatchRollbacks {
 
 	};
 
+	private final TransactionDatabase database;
+
 	BatchRollbacks(BeanFactory beans) {
+		this.database = AbortCheck.of(beans).database();
 		RollbackWatch.listenToAll(beans, LISTENER);
 	}
 
@@ -48,13 +62,14 @@ final class BatchRollbacks {
 	private static void ended(TransactionExecution transaction, boolean committed) {
 		Outcomes outcomes = CURRENT.get();
 		if (outcomes != null && --outcomes.open <= 0 && !transaction.isReadOnly()) {
-			outcomes.committed |= committed;
-			outcomes.rolledBack |= !committed;
+			boolean lasts = committed && !outcomes.aborted;
+			outcomes.committed |= lasts;
+			outcomes.rolledBack |= !lasts;
 		}
 	}
 
 	@Nullable Object around(List<Received> entries, Callable<@Nullable Object> method) throws Exception {
-		Outcomes outcomes = new Outcomes();
+		Outcomes outcomes = new Outcomes(this.database);
 		CURRENT.set(outcomes);
 		try {
 			return method.call();
@@ -69,11 +84,20 @@ final class BatchRollbacks {
 
 	private static final class Outcomes {
 
+		private final TransactionDatabase database;
+
 		private int open;
 
 		private boolean committed;
 
 		private boolean rolledBack;
+
+		/** Whether the database had aborted the transaction that last tried to commit. */
+		private boolean aborted;
+
+		Outcomes(TransactionDatabase database) {
+			this.database = database;
+		}
 
 	}
 

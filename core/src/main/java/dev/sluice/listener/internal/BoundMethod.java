@@ -10,7 +10,6 @@ import java.util.concurrent.CompletionStage;
 import dev.sluice.BatchFailedException;
 import dev.sluice.internal.spi.Delivery;
 import dev.sluice.internal.spi.InvocationAdvice;
-import dev.sluice.internal.spi.Stages;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.messaging.Message;
@@ -41,12 +40,11 @@ record BoundMethod(Map<String, Received.Origin> origins, Admission admission, Ad
 	 */
 	@Nullable CompletionStage<?> call(List<Received> entries) throws Exception {
 		CallResult result = this.chain.isEmpty() ? begin(entries) : this.chain.run(entries, () -> begin(entries));
-		CompletionStage<?> completion = result.finish();
-		if (completion != null && this.admission.intercepts()) {
-			Stages.await(completion);
+		if (this.admission.intercepts()) {
+			result.await();
 			return null;
 		}
-		return completion;
+		return result.finish((this.forwarder != null) ? this.forwarder.executor() : Runnable::run);
 	}
 
 	/** Returns whether this exception has rolled back all the work of a call. */

@@ -1,6 +1,7 @@
 package dev.sluice.listener.internal;
 
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 import dev.sluice.internal.spi.Stages;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +17,24 @@ record CallResult(@Nullable CompletionStage<?> pending, Stages.@Nullable Step fo
 
 	static final CallResult DONE = new CallResult(null, null);
 
-	/** Returns {@code null} if all is done, or else a stage that completes when it is. */
-	@Nullable CompletionStage<?> finish() throws Exception {
+	/**
+	 * Returns {@code null} if all is done, or else a stage that completes when it is.
+	 * @param later where the result of an asynchronous method is forwarded
+	 */
+	@Nullable CompletionStage<?> finish(Executor later) throws Exception {
 		if (this.forward == null) {
 			return this.pending;
 		}
-		return (this.pending != null) ? Stages.then(this.pending, this.forward) : this.forward.after(null, null);
+		return (this.pending != null) ? Stages.then(this.pending, this.forward, later) : this.forward.after(null, null);
+	}
+
+	/** Does all that is left on this thread, and waits for it. */
+	void await() throws Exception {
+		Object value = (this.pending != null) ? Stages.await(this.pending) : null;
+		CompletionStage<?> sent = (this.forward != null) ? this.forward.after(value, null) : null;
+		if (sent != null) {
+			Stages.await(sent);
+		}
 	}
 
 }

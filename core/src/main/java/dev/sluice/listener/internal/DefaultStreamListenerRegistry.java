@@ -74,7 +74,8 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 		this.engine = engine;
 		this.configured = configured;
 		Set<String> namedErrorHandlers = ConcurrentHashMap.newKeySet();
-		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible, namedErrorHandlers);
+		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible, namedErrorHandlers,
+				engine.threads());
 		this.beans = (beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
 				: (ConfigurableListableBeanFactory) beans;
 	}

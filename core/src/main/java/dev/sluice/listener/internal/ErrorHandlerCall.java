@@ -30,7 +30,7 @@ import org.springframework.util.ObjectUtils;
  * @param propagated the headers that pass to what the handler sends
  */
 record ErrorHandlerCall(ListenerErrorHandler handler, ListenerSettings listener, Map<String, EntryFormat> formats,
-		List<String> propagated) implements FailureHandler {
+		PropagatedHeaders.Names propagated) implements FailureHandler {
 
 	@Override
 	public FailureOutcome decide(Delivery delivery, Throwable exception, FailureOutcome proposed) {
@@ -43,7 +43,7 @@ record ErrorHandlerCall(ListenerErrorHandler handler, ListenerSettings listener,
 				(received != null) ? ObjectUtils.unwrapOptional(received.payload()) : null,
 				Collections.unmodifiableMap(headers), exception, proposed);
 		try (ContextSnapshot.Scope clean = ThreadContext.EMPTY.open();
-				ContextSnapshot.Scope own = PropagatedHeaders.of(this.propagated, List.of(headers)).open()) {
+				ContextSnapshot.Scope own = this.propagated.pick(List.of(headers)).open()) {
 			return this.handler.handle(failure);
 		}
 	}

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 import dev.sluice.SendOptions;
@@ -52,10 +53,21 @@ final class Forwarder {
 
 	private final Producer producer;
 
-	Forwarder(OutputStreams streams, InterceptingEncoder encoder, Producer producer) {
+	private final Executor executor;
+
+	Forwarder(OutputStreams streams, InterceptingEncoder encoder, Producer producer, Executor newThreads) {
 		this.streams = streams;
 		this.encoder = encoder;
 		this.producer = producer;
+		this.executor = (encoder.intercepts() || streams.callsBeans()) ? newThreads : Runnable::run;
+	}
+
+	/**
+	 * Returns where to forward the result of an asynchronous method. The application's
+	 * beans must not see the thread-locals of whichever thread completes that.
+	 */
+	Executor executor() {
+		return this.executor;
 	}
 
 	/**

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 import dev.sluice.AckMode;
@@ -16,6 +17,7 @@ import dev.sluice.internal.codec.EntryFormat;
 import dev.sluice.internal.codec.InterceptingEncoder;
 import dev.sluice.internal.codec.types.TypeBinder;
 import dev.sluice.internal.codec.types.Upcasters;
+import dev.sluice.internal.context.PropagatedHeaders;
 import dev.sluice.internal.producer.Producer;
 import dev.sluice.internal.spi.DeliveryHandler;
 import dev.sluice.internal.spi.FailureHandler;
@@ -23,6 +25,7 @@ import dev.sluice.internal.spi.HandlerDecorator;
 import dev.sluice.internal.spi.InvocationAdvice;
 import dev.sluice.internal.spi.ListenerSettings;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.staging.AbortCheck;
 import dev.sluice.listener.ListenerAdvice;
 import dev.sluice.listener.ListenerFilter;
 import dev.sluice.listener.ListenerInterceptor;
@@ -46,12 +49,15 @@ final class HandlerFactory {
 
 	private final ErrorHandlers errorHandlers;
 
+	private final Executor newThreads;
+
 	HandlerFactory(StreamSettings.Source streams, JsonMapper mapper, List<MessageConverter> converters,
-			ConfigurableListableBeanFactory beans, Set<String> namedErrorHandlers) {
+			ConfigurableListableBeanFactory beans, Set<String> namedErrorHandlers, Executor newThreads) {
 		this.streams = streams;
 		this.mapper = mapper;
 		this.converters = converters;
 		this.beans = beans;
+		this.newThreads = newThreads;
 		this.errorHandlers = new ErrorHandlers(beans, namedErrorHandlers);
 	}
 
@@ -76,11 +82,12 @@ final class HandlerFactory {
 				this.beans.getBeanProvider(Upcasters.class).getIfAvailable(() -> Upcasters.NONE));
 		TypeRouter router = new TypeRouter(targets, binder, formats, options.onUnwantedType(),
 				settings.deadLettersOf() != null);
-		DeliveryHandler handler = batch ? new BatchHandler(router, targets.get(0).bound(), settings)
+		DeliveryHandler handler = batch ? new BatchHandler(router, targets.get(0).bound(), settings, this.newThreads)
 				: new SingleHandler(router);
 		ListenerErrorHandler errorHandler = this.errorHandlers.of(listener, options);
-		return new Assembly(settings, decorate(settings, handler), (errorHandler != null)
-				? new ErrorHandlerCall(errorHandler, settings, formats, options.propagateHeaders()) : null);
+		return new Assembly(settings, decorate(settings, handler),
+				(errorHandler != null) ? new ErrorHandlerCall(errorHandler, settings, formats,
+						new PropagatedHeaders.Names(options.propagateHeaders())) : null);
 	}
 
 	private void checkHeldKeys(ListenerDefinition listener, ListenerSettings settings) {
@@ -130,8 +137,9 @@ final class HandlerFactory {
 				&& advice.stream().noneMatch(InvocationAdvice::decidesOutcome);
 		Map<String, Received.Origin> origins = new HashMap<>();
 		formats.forEach((stream, format) -> origins.put(stream, new Received.Origin(settings, format, acknowledges)));
-		AdviceChain chain = new AdviceChain(settings.id(), method.method(), options.propagateHeaders(),
-				all(ListenerAdvice.class));
+		AdviceChain chain = new AdviceChain(settings.id(), method.method(),
+				new PropagatedHeaders.Names(options.propagateHeaders()), all(ListenerAdvice.class),
+				AbortCheck.of(this.beans));
 		GuardedInvoker invoker = new GuardedInvoker(method, new MethodInvoker(method, signature, this.beans),
 				this.beans);
 		return new BoundMethod(origins, admission, chain, advice, invoker, returnType, forwarder);
@@ -171,7 +179,7 @@ final class HandlerFactory {
 			throw new SluiceConfigurationException("@SendTo on " + method + ": " + ex.getProblem(), ex.getAction());
 		}
 		return new Forwarder(new OutputStreams(outputs, method, this.streams, this.beans),
-				this.beans.getBean(InterceptingEncoder.class), this.beans.getBean(Producer.class));
+				this.beans.getBean(InterceptingEncoder.class), this.beans.getBean(Producer.class), this.newThreads);
 	}
 
 	private @Nullable ListenerFilter filter(ListenerMethod method) {

@@ -51,6 +51,10 @@ final class OutputStreams {
 		this.inspect = new InspectCommands(beans.getBean(Redis.class));
 	}
 
+	boolean callsBeans() {
+		return this.expression != null && this.expression.callsBeans();
+	}
+
 	Output of(Received input, Object result) {
 		return this.outputs.get((this.expression != null) ? this.expression.streamFor(input, result) : this.written);
 	}

@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 import dev.sluice.EntryId;
 import dev.sluice.SluiceConfigurationException;
@@ -92,6 +93,15 @@ final class SendToExpression {
 		for (int i = 0; i < node.getChildCount(); i++) {
 			check(node.getChild(i), onRoot && !nested && (i == 0 || !(node instanceof CompoundExpression)), beans);
 		}
+	}
+
+	boolean callsBeans() {
+		return this.parts.stream().anyMatch((part) -> part instanceof SpelExpression spel && callsBeans(spel.getAST()));
+	}
+
+	private static boolean callsBeans(SpelNode node) {
+		return node instanceof BeanReference
+				|| IntStream.range(0, node.getChildCount()).anyMatch((i) -> callsBeans(node.getChild(i)));
 	}
 
 	private SluiceConfigurationException mistake(String fault) {

@@ -54,8 +54,8 @@ final class Assembler implements StreamSettings.Source {
 		List<ListenerDefinition> listeners = ListenerDefinition.group(methods);
 		ListenerDefinition listener = listeners.get(0);
 		listeners.stream().skip(1).forEach(listener::checkBeside);
-		return new HandlerFactory(this, this.mapper, this.converters, this.beans, new HashSet<>()).create(listener,
-				new EffectiveOptions(listener, this.defaults, this.forId));
+		return new HandlerFactory(this, this.mapper, this.converters, this.beans, new HashSet<>(), Runnable::run)
+			.create(listener, new EffectiveOptions(listener, this.defaults, this.forId));
 	}
 
 	@Override

@@ -11,6 +11,7 @@ import dev.sluice.internal.redis.Redis;
 import dev.sluice.internal.redis.StreamLayouts;
 import dev.sluice.internal.spi.ListenerMonitor;
 import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.staging.AbortCheck;
 import dev.sluice.system.Logs;
 import dev.sluice.system.ServerTest;
 import dev.sluice.system.TestServer;
@@ -94,7 +95,7 @@ class ThreadShortageTests {
 			.initializer((context) -> context.registerBean(ListenerEngine.class,
 					() -> new ListenerEngine(context.getBean(Redis.class), context.getBean(StreamLayouts.class),
 							context.getBean(StreamSettings.Source.class), threads, context,
-							(listener) -> ListenerMonitor.NONE)))
+							(listener) -> ListenerMonitor.NONE, AbortCheck.of(context))))
 			.start();
 	}
 
