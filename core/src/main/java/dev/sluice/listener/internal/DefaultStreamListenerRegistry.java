@@ -20,6 +20,12 @@ import dev.sluice.internal.spi.StreamSettings;
 import dev.sluice.listener.ListenerEndpoint;
 import dev.sluice.listener.ListenerHandle;
 import dev.sluice.listener.StreamListenerRegistry;
+import dev.sluice.listener.internal.call.HandlerFactory;
+import dev.sluice.listener.internal.call.SendToExpression;
+import dev.sluice.listener.internal.definition.EffectiveOptions;
+import dev.sluice.listener.internal.definition.FunctionListener;
+import dev.sluice.listener.internal.definition.ListenerDefinition;
+import dev.sluice.listener.internal.definition.ListenerMethod;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.aop.framework.AopProxyUtils;
@@ -53,6 +59,8 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 
 	private final ConfigurableListableBeanFactory beans;
 
+	private final Set<String> namedErrorHandlers = ConcurrentHashMap.newKeySet();
+
 	private final Map<String, ManagedListener> listeners = new LinkedHashMap<>();
 
 	/** The stops of unregistered listeners, for which shutdown has to wait too. */
@@ -73,9 +81,7 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 			ListableBeanFactory beans) {
 		this.engine = engine;
 		this.configured = configured;
-		Set<String> namedErrorHandlers = ConcurrentHashMap.newKeySet();
-		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible, namedErrorHandlers,
-				engine.threads());
+		this.handlers = (visible) -> new HandlerFactory(streams, jsonMapper, converters, visible, engine.threads());
 		this.beans = (beans instanceof ConfigurableApplicationContext context) ? context.getBeanFactory()
 				: (ConfigurableListableBeanFactory) beans;
 	}
@@ -121,9 +127,10 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 		HandlerFactory handlers = this.handlers.apply(beans);
 		Function<ListenerDefinition, EffectiveOptions> options = (definition) -> new EffectiveOptions(definition,
 				configured.defaults(), configured.of(definition.id(), ids));
-		definitions.stream().map(options).forEach(handlers::announce);
+		ErrorHandlers errorHandlers = new ErrorHandlers(beans, this.namedErrorHandlers);
+		definitions.stream().map(options).forEach(errorHandlers::reserve);
 		List<ManagedListener> created = definitions.stream()
-			.map((definition) -> create(definition, handlers, options.apply(definition)))
+			.map((definition) -> create(definition, handlers, errorHandlers, options.apply(definition)))
 			.toList();
 		CompletableFuture<Void> started = add(created);
 		try {
@@ -141,8 +148,9 @@ public final class DefaultStreamListenerRegistry implements StreamListenerRegist
 		await(allOf(listeners.stream().map(this::remove)));
 	}
 
-	private ManagedListener create(ListenerDefinition definition, HandlerFactory handlers, EffectiveOptions options) {
-		HandlerFactory.Assembly assembly = handlers.create(definition, options);
+	private ManagedListener create(ListenerDefinition definition, HandlerFactory handlers, ErrorHandlers errorHandlers,
+			EffectiveOptions options) {
+		HandlerFactory.Assembly assembly = handlers.create(definition, options, errorHandlers.of(definition, options));
 		return new ManagedListener(definition,
 				this.engine.create(assembly.settings(), assembly.handler(), assembly.errorHandler()),
 				options.autoStartup());

@@ -6,6 +6,8 @@ import java.util.stream.Stream;
 
 import dev.sluice.ListenerErrorHandler;
 import dev.sluice.SluiceConfigurationException;
+import dev.sluice.listener.internal.definition.EffectiveOptions;
+import dev.sluice.listener.internal.definition.ListenerDefinition;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.BeanFactoryUtils;

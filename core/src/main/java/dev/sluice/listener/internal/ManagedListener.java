@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import dev.sluice.ListenerState;
 import dev.sluice.internal.consumer.ListenerContainer;
 import dev.sluice.listener.ListenerHandle;
+import dev.sluice.listener.internal.definition.ListenerDefinition;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;

@@ -14,6 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 
+import dev.sluice.listener.internal.definition.AnnotationReader;
+import dev.sluice.listener.internal.definition.ListenerMethod;
 import dev.sluice.listener.internal.scan.AnnotatedMethods;
 import dev.sluice.listener.internal.scan.DeclaredTransactions;
 import dev.sluice.listener.internal.scan.ListenerBeans;

@@ -1,6 +1,6 @@
 /**
- * From annotation to running container: finds and checks listener methods, and calls
- * them. Public only as far as auto-configuration has to wire it.
+ * The registry of listeners, and what fills it from the beans. Public only as far as
+ * auto-configuration has to wire it.
  */
 @NullMarked
 package dev.sluice.listener.internal;

@@ -11,6 +11,11 @@ import java.util.Set;
 import dev.sluice.StreamListener;
 import dev.sluice.internal.spi.StreamSettings;
 import dev.sluice.listener.ListenerOptions;
+import dev.sluice.listener.internal.call.HandlerFactory;
+import dev.sluice.listener.internal.definition.AnnotationReader;
+import dev.sluice.listener.internal.definition.EffectiveOptions;
+import dev.sluice.listener.internal.definition.ListenerDefinition;
+import dev.sluice.listener.internal.definition.ListenerMethod;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
@@ -54,8 +59,9 @@ final class Assembler implements StreamSettings.Source {
 		List<ListenerDefinition> listeners = ListenerDefinition.group(methods);
 		ListenerDefinition listener = listeners.get(0);
 		listeners.stream().skip(1).forEach(listener::checkBeside);
-		return new HandlerFactory(this, this.mapper, this.converters, this.beans, new HashSet<>(), Runnable::run)
-			.create(listener, new EffectiveOptions(listener, this.defaults, this.forId));
+		EffectiveOptions options = new EffectiveOptions(listener, this.defaults, this.forId);
+		return new HandlerFactory(this, this.mapper, this.converters, this.beans, Runnable::run).create(listener,
+				options, new ErrorHandlers(this.beans, new HashSet<>()).of(listener, options));
 	}
 
 	@Override

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 
 import dev.sluice.Acknowledgment;
 import dev.sluice.BatchFailedException;
@@ -120,7 +121,10 @@ class ListenerHandlerTests {
 		for (String method : List.of("naming", "namingLater")) {
 			this.bean.seen.clear();
 			List<RecordingDelivery> batch = List.of(item(1), new RecordingDelivery("payload", "{"), item(-1), item(2));
-			assertThat(Forwarder.orDone(handler(method).handle(List.copyOf(batch)))).isCompleted();
+			CompletionStage<?> rest = handler(method).handle(List.copyOf(batch));
+			if (rest != null) {
+				assertThat(rest).isCompleted();
+			}
 			assertThat(batch).extracting((delivery) -> delivery.outcome).containsExactly(null, "fail", "fail", null);
 			assertThat(batch.get(1).failure).isInstanceOf(MessageConversionException.class);
 			assertThat(batch.get(2).failure).hasMessage("negative");

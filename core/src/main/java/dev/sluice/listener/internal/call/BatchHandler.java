@@ -1,0 +1,135 @@
+package dev.sluice.listener.internal.call;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+
+import dev.sluice.BatchFailedException;
+import dev.sluice.internal.context.ThreadContext;
+import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.Stages;
+import io.micrometer.context.ContextSnapshot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a batch to its method, less the entries that cannot be read or are not wanted,
+ * and fails those that the method names.
+ */
+final class BatchHandler implements DeliveryHandler {
+
+	private final TypeRouter router;
+
+	private final BoundMethod method;
+
+	private final boolean grouped;
+
+	private final Executor newThreads;
+
+	BatchHandler(TypeRouter router, BoundMethod method, ListenerSettings settings, Executor newThreads) {
+		ListenerSettings.Batch batch = settings.batch();
+		this.grouped = batch != null && !batch.groupBy().isEmpty();
+		this.router = router;
+		this.method = method;
+		this.newThreads = newThreads;
+	}
+
+	@Override
+	public @Nullable CompletionStage<?> handle(List<Delivery> deliveries) throws Exception {
+		List<Received> batch = new ArrayList<>(deliveries.size());
+		for (Delivery delivery : deliveries) {
+			try {
+				TypeRouter.Route route = this.router.route(delivery);
+				Received entry = (route != null) ? this.method.admit(delivery, route) : null;
+				if (entry != null) {
+					batch.add(entry);
+				}
+			}
+			catch (RuntimeException ex) {
+				delivery.fail(ex);
+			}
+		}
+		if (batch.isEmpty() || !this.method.admission().intercepts()) {
+			return run(batch, ThreadContext.capture(), null);
+		}
+		BatchInterception interception = new BatchInterception(this.method.admission(), batch, this.grouped);
+		try {
+			List<Received> entered = interception.enter();
+			var unused = run(entered, ThreadContext.capture(), interception);
+		}
+		catch (Exception | Error ex) {
+			interception.leave(ex);
+			throw ex;
+		}
+		interception.leave(null);
+		return null;
+	}
+
+	/**
+	 * Calls the method until no entry is left to call it with.
+	 * @param context what each call starts with, on whatever thread
+	 */
+	private @Nullable CompletionStage<?> run(List<Received> entries, ThreadContext context,
+			@Nullable BatchInterception interception) throws Exception {
+		List<Received> batch = entries;
+		while (!batch.isEmpty()) {
+			try (ContextSnapshot.Scope scope = context.open()) {
+				CompletionStage<?> completion = this.method.call(batch);
+				return (completion != null) ? follow(completion, batch, context) : null;
+			}
+			catch (BatchFailedException ex) {
+				batch = failNamed(batch, ex, interception);
+			}
+		}
+		return null;
+	}
+
+	private CompletionStage<?> follow(CompletionStage<?> completion, List<Received> batch, ThreadContext context) {
+		return Stages.then(completion, (result, failure) -> {
+			if (failure instanceof BatchFailedException named) {
+				// This thread is anybody's, and may be in another tenant's transaction
+				return Stages.then(CompletableFuture.completedFuture(null),
+						(nothing, none) -> run(failNamed(batch, named, null), context, null), this.newThreads);
+			}
+			if (failure != null) {
+				throw Stages.asException(failure);
+			}
+			return null;
+		});
+	}
+
+	/**
+	 * Fails the named entries.
+	 * @return those of the others that the method has not reached, or whose work is
+	 * undone
+	 */
+	private List<Received> failNamed(List<Received> batch, BatchFailedException ex,
+			@Nullable BatchInterception interception) {
+		RuntimeException misplaced = BoundMethod.misplaced(ex, batch);
+		if (misplaced != null) {
+			throw misplaced;
+		}
+		List<Received> others = new ArrayList<>();
+		for (int i = 0; i < batch.size(); i++) {
+			Received entry = batch.get(i);
+			Throwable cause = ex.getFailures().get(i);
+			if (cause == null) {
+				others.add(entry);
+				continue;
+			}
+			entry.delivery().fail(cause);
+			if (interception != null) {
+				interception.failed(entry, cause);
+			}
+		}
+		if (!ex.isRolledBack() && !this.method.isUndoneBy(ex, batch)) {
+			others.removeIf(Received::taken);
+		}
+		others.forEach((entry) -> entry.delivery().retractAck());
+		return others;
+	}
+
+}

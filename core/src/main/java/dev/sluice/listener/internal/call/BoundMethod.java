@@ -1,0 +1,111 @@
+package dev.sluice.listener.internal.call;
+
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+
+import dev.sluice.BatchFailedException;
+import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.InvocationAdvice;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.messaging.Message;
+
+/**
+ * A listener method with all that it needs to be called.
+ *
+ * @param origins by the stream's name
+ * @param advice Sluice's own, outermost first
+ */
+record BoundMethod(Map<String, Received.Origin> origins, Admission admission, AdviceChain chain,
+		List<InvocationAdvice> advice, GuardedInvoker invoker, ReturnType returnType, @Nullable Forwarder forwarder) {
+
+	/**
+	 * Returns the entry ready for the interceptors, or {@code null} if it was filtered
+	 * out.
+	 */
+	@Nullable Received admit(Delivery delivery, TypeRouter.Route route) {
+		Received entry = new Received(delivery, Objects.requireNonNull(this.origins.get(delivery.stream())), route);
+		delivery.attach(entry);
+		return this.admission.accept(entry) ? entry : null;
+	}
+
+	/**
+	 * Calls the method, and forwards its result. With interceptors it waits for all of
+	 * that, since they must end on the thread where they began.
+	 * @return {@code null} if that is done, or else a stage that completes when it is
+	 */
+	@Nullable CompletionStage<?> call(List<Received> entries) throws Exception {
+		CallResult result = this.chain.isEmpty() ? begin(entries) : this.chain.run(entries, () -> begin(entries));
+		if (this.admission.intercepts()) {
+			result.await();
+			return null;
+		}
+		return result.finish((this.forwarder != null) ? this.forwarder.executor() : Runnable::run);
+	}
+
+	/** Returns whether this exception has rolled back all the work of a call. */
+	boolean isUndoneBy(Throwable failure, List<Received> entries) {
+		return !this.advice.isEmpty() || entries.get(0).inTransaction() || this.invoker.rollsBackFor(failure);
+	}
+
+	private CallResult begin(List<Received> entries) throws Exception {
+		Object result = invoke(entries, 0);
+		CompletionStage<?> completion = this.returnType.completion(result);
+		Forwarder forwarder = this.forwarder;
+		if (forwarder == null) {
+			return (completion != null) ? new CallResult(completion, null) : CallResult.DONE;
+		}
+		return new CallResult(completion, (completion != null) ? forwarder.forwardLater(entries.get(0))
+				: forwarder.prepare(entries.get(0), result));
+	}
+
+	private @Nullable Object invoke(List<Received> entries, int depth) throws Exception {
+		if (depth == this.advice.size()) {
+			return this.invoker.invoke(entries);
+		}
+		IdentityHashMap<Message<?>, Received> byMessage = new IdentityHashMap<>();
+		entries.forEach((entry) -> byMessage.put(entry.message(), entry));
+		IdentityHashMap<Message<?>, Received> leftOut = new IdentityHashMap<>(byMessage);
+		List<Message<?>> messages = entries.stream().<Message<?>>map(Received::message).toList();
+		Object result = this.advice.get(depth).invoke(messages, (kept) -> {
+			List<Received> rest = kept.stream()
+				.map((message) -> Objects.requireNonNull(byMessage.get(message)))
+				.toList();
+			kept.forEach(leftOut::remove);
+			try {
+				return rest.isEmpty() ? null : invoke(rest, depth + 1);
+			}
+			catch (BatchFailedException ex) {
+				throw renumber(ex, rest, entries);
+			}
+		});
+		// With manual acks, nothing else would
+		leftOut.values().forEach((entry) -> entry.delivery().ack());
+		return result;
+	}
+
+	/** The method counts places in the list that it saw, from which advice took some. */
+	private static RuntimeException renumber(BatchFailedException ex, List<Received> seen, List<Received> all) {
+		RuntimeException misplaced = misplaced(ex, seen);
+		if (misplaced != null) {
+			return misplaced;
+		}
+		IdentityHashMap<Received, Integer> places = new IdentityHashMap<>();
+		all.forEach((entry) -> places.put(entry, places.size()));
+		Map<Integer, Throwable> failures = new HashMap<>();
+		ex.getFailures().forEach((index, cause) -> failures.put(places.get(seen.get(index)), cause));
+		return new BatchFailedException(failures);
+	}
+
+	/** Returns what to fail with if the exception names a place that the batch lacks. */
+	static @Nullable RuntimeException misplaced(BatchFailedException ex, List<Received> batch) {
+		boolean within = ex.getFailures().firstKey() >= 0 && ex.getFailures().lastKey() < batch.size();
+		return within ? null : new IllegalStateException("A BatchFailedException names the places "
+				+ ex.getFailures().keySet() + " in a batch of " + batch.size(), ex);
+	}
+
+}

@@ -1,0 +1,196 @@
+package dev.sluice.listener.internal.call;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+import dev.sluice.SendOptions;
+import dev.sluice.StreamHeaders;
+import dev.sluice.internal.codec.EncodedEntry;
+import dev.sluice.internal.codec.InterceptingEncoder;
+import dev.sluice.internal.context.ThreadContext;
+import dev.sluice.internal.producer.OutgoingEntry;
+import dev.sluice.internal.producer.Producer;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.spi.Delivery;
+import dev.sluice.internal.spi.Entry;
+import dev.sluice.internal.spi.Fields;
+import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.Stages;
+import dev.sluice.internal.spi.StreamSettings;
+import io.micrometer.context.ContextSnapshot;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.messaging.Message;
+import org.springframework.messaging.converter.MessageConversionException;
+import org.springframework.util.ObjectUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * Sends the results of a {@code @SendTo} method: in one step with the input's ack where
+ * the server can do that, and otherwise idempotently before it. Thread-safe.
+ */
+final class Forwarder {
+
+	static final int MAX_OUTPUTS = 100_000;
+
+	private static final List<String> TRACE_HEADERS = List.of("traceparent", "tracestate");
+
+	private final OutputStreams streams;
+
+	private final InterceptingEncoder encoder;
+
+	private final Producer producer;
+
+	private final Executor executor;
+
+	Forwarder(OutputStreams streams, InterceptingEncoder encoder, Producer producer, Executor newThreads) {
+		this.streams = streams;
+		this.encoder = encoder;
+		this.producer = producer;
+		this.executor = (encoder.intercepts() || streams.callsBeans()) ? newThreads : Runnable::run;
+	}
+
+	/**
+	 * Returns where to forward the result of an asynchronous method. The application's
+	 * beans must not see the thread-locals of whichever thread completes that.
+	 */
+	Executor executor() {
+		return this.executor;
+	}
+
+	/**
+	 * Encodes a method's result.
+	 * @return what sends it, or {@code null} if there is nothing to send
+	 */
+	Stages.@Nullable Step prepare(Received input, @Nullable Object returned) {
+		Object result = materialize(returned);
+		Collection<?> values = valuesOf(result);
+		if (result == null || values.stream().allMatch(Objects::isNull)) {
+			return null;
+		}
+		OutputStreams.Output target = this.streams.of(input, result);
+		List<OutgoingEntry> outputs = encode(input, values, target);
+		return (value, failure) -> send(input.delivery(), outputs, target);
+	}
+
+	/**
+	 * Returns what sends the result of an asynchronous method. That completes on
+	 * anybody's thread, so the result is encoded in the context that the call has now.
+	 */
+	Stages.Step forwardLater(Received input) {
+		ThreadContext context = ThreadContext.capture();
+		return (value, failure) -> {
+			if (failure != null) {
+				throw Stages.asException(failure);
+			}
+			try (ContextSnapshot.Scope scope = context.open()) {
+				Stages.Step send = prepare(input, value);
+				return (send != null) ? send.after(null, null) : null;
+			}
+		};
+	}
+
+	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs,
+			OutputStreams.Output target) {
+		StreamLayout known = target.layout;
+		if (known != null) {
+			return send(input, outputs, target, known);
+		}
+		// Off the I/O thread, since a send waits while too many are in flight
+		return this.streams.record(target).thenComposeAsync((layout) -> orDone(send(input, outputs, target, layout)));
+	}
+
+	private static CompletionStage<?> orDone(@Nullable CompletionStage<?> stage) {
+		return (stage != null) ? stage : CompletableFuture.completedFuture(null);
+	}
+
+	private @Nullable CompletionStage<?> send(Delivery input, List<OutgoingEntry> outputs, OutputStreams.Output target,
+			StreamLayout layout) {
+		StreamSettings.Durability durability = target.settings.durability();
+		boolean plainAppend = !layout.partitioned() && durability.replicas() == 0 && !durability.fsync()
+				&& !target.settings.retention().onSend();
+		if (plainAppend && input.canForwardTo(target.name)) {
+			input.forward(target.name, outputs.stream().map((output) -> output.entry().fields()).toList());
+			return null;
+		}
+		return CompletableFuture
+			.allOf(input.inContext(() -> this.producer.sendAll(outputs)).toArray(CompletableFuture<?>[]::new));
+	}
+
+	private List<OutgoingEntry> encode(Received input, Collection<?> results, OutputStreams.Output target) {
+		List<OutgoingEntry> outputs = new ArrayList<>();
+		Iterator<?> values = results.iterator();
+		for (int index = 0; values.hasNext(); index++) {
+			if (index == MAX_OUTPUTS) {
+				throw new MessageConversionException("The method returned more than " + MAX_OUTPUTS
+						+ " results for one entry. Send so many with StreamTemplate");
+			}
+			Object value = values.next();
+			if (value != null) {
+				String id = messageId(input, index);
+				outputs.add(new OutgoingEntry(target.name, encodeOne(input, value, target).withMessageId(id),
+						SendOptions.defaults().withIdempotencyKey(id)));
+			}
+		}
+		return outputs;
+	}
+
+	private EncodedEntry encodeOne(Received input, Object value, OutputStreams.Output target) {
+		Entry entry = input.delivery().entry();
+		Map<String, Object> own = (value instanceof Message<?> message) ? message.getHeaders() : Map.of();
+		SendOptions options = SendOptions.defaults();
+		String key = input.origin().key(entry);
+		if (StringUtils.hasLength(key) && !own.containsKey(StreamHeaders.KEY)) {
+			options = options.withKey(key);
+		}
+		EncodedEntry output = this.encoder.encode(target.name, value, options);
+		for (String name : TRACE_HEADERS) {
+			String carried = own.containsKey(name) ? null : input.origin().format().header(entry, name);
+			output = (carried != null) ? output.withHeader(target.settings.format(), name, carried) : output;
+		}
+		return output;
+	}
+
+	private static @Nullable Object materialize(@Nullable Object result) {
+		if (result instanceof Stream<?> values) {
+			try (values) {
+				return values.limit(MAX_OUTPUTS + 1).toList();
+			}
+		}
+		return ObjectUtils.unwrapOptional(result);
+	}
+
+	private static Collection<?> valuesOf(@Nullable Object result) {
+		if (result instanceof Collection<?> values) {
+			return values;
+		}
+		return (result instanceof Object[] values) ? Arrays.asList(values) : Collections.singleton(result);
+	}
+
+	/**
+	 * Derives an output's identity from its input's, so that it is the same on each
+	 * attempt and for each resend of the input. The recipe is part of the stored format.
+	 */
+	private static String messageId(Received input, int index) {
+		Delivery delivery = input.delivery();
+		ListenerSettings listener = input.origin().listener();
+		String inputId = Objects.requireNonNullElseGet(delivery.entry().text(Fields.MESSAGE_ID),
+				() -> delivery.partition() + "/" + delivery.entry().id());
+		String name = String.join("\n", delivery.stream(), Objects.requireNonNullElse(listener.deadLettersOf(), ""),
+				Objects.requireNonNullElse(listener.group(), listener.id()), inputId, Integer.toString(index));
+		return UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8)).toString();
+	}
+
+}

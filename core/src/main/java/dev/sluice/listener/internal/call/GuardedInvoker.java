@@ -1,0 +1,104 @@
+package dev.sluice.listener.internal.call;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+
+import dev.sluice.internal.spi.Stages;
+import dev.sluice.listener.internal.definition.ListenerMethod;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.MethodParameter;
+import org.springframework.messaging.handler.invocation.MethodArgumentResolutionException;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Calls a method, and makes sense of what its proxies do: a silent rollback becomes a
+ * failure, and arguments that method validation refuses become one that is not retried.
+ */
+final class GuardedInvoker {
+
+	static final boolean JAKARTA_VALIDATION = ClassUtils.isPresent("jakarta.validation.ConstraintViolation",
+			GuardedInvoker.class.getClassLoader());
+
+	private final ListenerMethod method;
+
+	private final MethodInvoker invoker;
+
+	private final @Nullable TransactionAttribute transaction;
+
+	private final @Nullable RollbackWatch rollbacks;
+
+	private final boolean mayBeValidated;
+
+	GuardedInvoker(ListenerMethod method, MethodInvoker invoker, BeanFactory beans) {
+		this.method = method;
+		this.invoker = invoker;
+		this.transaction = new AnnotationTransactionAttributeSource(false).getTransactionAttribute(method.method(),
+				method.targetClass());
+		this.rollbacks = (this.transaction != null) ? new RollbackWatch(method, beans) : null;
+		this.mayBeValidated = JAKARTA_VALIDATION && AopUtils.isAopProxy(method.bean())
+				&& method.method().getParameterCount() > 0;
+	}
+
+	/** Returns whether this exception rolls back the method's own transaction. */
+	boolean rollsBackFor(Throwable failure) {
+		return this.transaction != null && this.transaction.rollbackOn(failure);
+	}
+
+	@Nullable Object invoke(List<Received> entries) throws Exception {
+		Object result;
+		try {
+			result = (this.rollbacks != null) ? this.rollbacks.around(() -> this.invoker.invoke(entries))
+					: this.invoker.invoke(entries);
+		}
+		catch (RuntimeException ex) {
+			throw judge(ex, entries);
+		}
+		if (!this.mayBeValidated || !(result instanceof CompletionStage<?> stage)) {
+			return result;
+		}
+		// With @Async, the arguments are validated on the other thread
+		return Stages.then(stage, (value, failure) -> {
+			if (failure != null) {
+				throw judge(Stages.asException(failure), entries);
+			}
+			return CompletableFuture.completedFuture(value);
+		});
+	}
+
+	private Exception judge(Exception failure, List<Received> entries) {
+		List<String> faults = this.mayBeValidated ? Violations.ofArguments(failure, this.method) : List.of();
+		return faults.isEmpty() ? failure
+				: new InvalidArgumentsException(entries.get(0), new MethodParameter(this.method.method(), 0), faults);
+	}
+
+	/** It has no cause, since the validator's own exception quotes values. */
+	private static final class InvalidArgumentsException extends MethodArgumentResolutionException {
+
+		private final String faults;
+
+		InvalidArgumentsException(Received entry, MethodParameter parameter, List<String> faults) {
+			super(entry.message(), parameter);
+			this.faults = faults.stream().sorted().collect(Collectors.joining("; "));
+		}
+
+		@Override
+		public String getMessage() {
+			return "The entry is not valid: " + this.faults;
+		}
+
+		/** Spring's would print the message, which an interceptor may have replaced. */
+		@Override
+		public String toString() {
+			return getClass().getName() + ": " + getMessage();
+		}
+
+	}
+
+}

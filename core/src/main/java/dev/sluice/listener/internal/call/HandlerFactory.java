@@ -1,0 +1,210 @@
+package dev.sluice.listener.internal.call;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+import dev.sluice.AckMode;
+import dev.sluice.ListenerErrorHandler;
+import dev.sluice.OnExhausted;
+import dev.sluice.SluiceConfigurationException;
+import dev.sluice.internal.codec.EntryFormat;
+import dev.sluice.internal.codec.InterceptingEncoder;
+import dev.sluice.internal.codec.types.TypeBinder;
+import dev.sluice.internal.codec.types.Upcasters;
+import dev.sluice.internal.context.PropagatedHeaders;
+import dev.sluice.internal.producer.Producer;
+import dev.sluice.internal.spi.DeliveryHandler;
+import dev.sluice.internal.spi.FailureHandler;
+import dev.sluice.internal.spi.HandlerDecorator;
+import dev.sluice.internal.spi.InvocationAdvice;
+import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.internal.staging.AbortCheck;
+import dev.sluice.listener.ListenerAdvice;
+import dev.sluice.listener.ListenerFilter;
+import dev.sluice.listener.ListenerInterceptor;
+import dev.sluice.listener.internal.definition.AnnotationReader;
+import dev.sluice.listener.internal.definition.EffectiveOptions;
+import dev.sluice.listener.internal.definition.FunctionListener;
+import dev.sluice.listener.internal.definition.ListenerDefinition;
+import dev.sluice.listener.internal.definition.ListenerMethod;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.messaging.converter.MessageConverter;
+import org.springframework.messaging.handler.annotation.SendTo;
+
+/** Checks a listener's methods against its settings, and assembles their handler. */
+public final class HandlerFactory {
+
+	private final StreamSettings.Source streams;
+
+	private final JsonMapper mapper;
+
+	private final List<MessageConverter> converters;
+
+	private final ConfigurableListableBeanFactory beans;
+
+	private final Executor newThreads;
+
+	public HandlerFactory(StreamSettings.Source streams, JsonMapper mapper, List<MessageConverter> converters,
+			ConfigurableListableBeanFactory beans, Executor newThreads) {
+		this.streams = streams;
+		this.mapper = mapper;
+		this.converters = converters;
+		this.beans = beans;
+		this.newThreads = newThreads;
+	}
+
+	public Assembly create(ListenerDefinition listener, EffectiveOptions options,
+			@Nullable ListenerErrorHandler errorHandler) {
+		Map<ListenerMethod, Signature> signatures = signatures(listener);
+		boolean batch = signatures.values().stream().anyMatch(Signature::batch);
+		ListenerSettings settings = options.resolve(batch);
+		checkHeldKeys(listener, settings);
+		Map<String, EntryFormat> formats = new HashMap<>();
+		settings.streams().forEach((stream) -> formats.put(stream, new EntryFormat(this.streams.get(stream).format())));
+		List<TypeRouter.Target> targets = new ArrayList<>();
+		for (ListenerMethod method : listener.methods()) {
+			Signature signature = Objects.requireNonNull(signatures.get(method));
+			targets.add(new TypeRouter.Target(method, signature, bind(method, signature, settings, formats, options)));
+		}
+		TypeBinder binder = new TypeBinder(this.mapper, this.converters,
+				this.beans.getBeanProvider(Upcasters.class).getIfAvailable(() -> Upcasters.NONE));
+		TypeRouter router = new TypeRouter(targets, binder, formats, options.onUnwantedType(),
+				settings.deadLettersOf() != null);
+		DeliveryHandler handler = batch ? new BatchHandler(router, targets.get(0).bound(), settings, this.newThreads)
+				: new SingleHandler(router);
+		return new Assembly(settings, decorate(settings, handler),
+				(errorHandler != null) ? new ErrorHandlerCall(errorHandler, settings, formats,
+						new PropagatedHeaders.Names(options.propagateHeaders())) : null);
+	}
+
+	private void checkHeldKeys(ListenerDefinition listener, ListenerSettings settings) {
+		for (String stream : settings.streams()) {
+			StreamSettings.Retention kept = this.streams.get(stream).deadLetterRetention();
+			boolean trimmed = kept.mode() != StreamSettings.Retention.Mode.NONE
+					&& (kept.maxLength() != null || kept.maxAge() != null);
+			if (trimmed && settings.retry().onExhausted() == OnExhausted.HOLD_KEY) {
+				throw listener.mistake(
+						"has retry.on-exhausted hold-key, but the dead letters of '" + stream
+								+ "' are trimmed, and a trimmed one would hold its key for ever",
+						"Set sluice.streams." + stream
+								+ ".dead-letter-retention.mode to none, or choose another outcome.");
+			}
+		}
+	}
+
+	private static Map<ListenerMethod, Signature> signatures(ListenerDefinition listener) {
+		Map<ListenerMethod, Signature> signatures = new HashMap<>();
+		for (ListenerMethod method : listener.methods()) {
+			Signature signature = new Signature(method);
+			if (signature.batch() && listener.methods().size() > 1) {
+				throw method.mistake(
+						"takes a batch, which succeeds or fails as one, but shares listener '" + listener.id()
+								+ "' with other methods",
+						"Take a List of a sealed interface in one method, or give each method its own group.");
+			}
+			signatures.put(method, signature);
+		}
+		return signatures;
+	}
+
+	private BoundMethod bind(ListenerMethod method, Signature signature, ListenerSettings settings,
+			Map<String, EntryFormat> formats, EffectiveOptions options) {
+		ReturnType returnType = ReturnType.of(method);
+		SendTo sendTo = returnType.sendTo();
+		Forwarder forwarder = (sendTo != null) ? forwarder(method, signature, settings, sendTo) : null;
+		checkAcknowledgment(method, signature, settings);
+		Admission admission = new Admission(settings.id(), filter(method),
+				PayloadValidator.of(method, signature, this.beans), all(ListenerInterceptor.class));
+		InvocationAdvice.Target target = new InvocationAdvice.Target(settings, method.method(), method.targetClass(),
+				method.annotation(), returnType.async(), forwarder != null);
+		List<InvocationAdvice> advice = all(InvocationAdvice.Source.class).stream()
+			.flatMap((source) -> Stream.ofNullable(source.adviceFor(target)))
+			.toList();
+		boolean acknowledges = settings.tracked() && forwarder == null
+				&& advice.stream().noneMatch(InvocationAdvice::decidesOutcome);
+		Map<String, Received.Origin> origins = new HashMap<>();
+		formats.forEach((stream, format) -> origins.put(stream, new Received.Origin(settings, format, acknowledges)));
+		AdviceChain chain = new AdviceChain(settings.id(), method.method(),
+				new PropagatedHeaders.Names(options.propagateHeaders()), all(ListenerAdvice.class),
+				AbortCheck.of(this.beans));
+		GuardedInvoker invoker = new GuardedInvoker(method, new MethodInvoker(method, signature, this.beans),
+				this.beans);
+		return new BoundMethod(origins, admission, chain, advice, invoker, returnType, forwarder);
+	}
+
+	private static void checkAcknowledgment(ListenerMethod method, Signature signature, ListenerSettings settings) {
+		boolean takesOne = signature.has(Signature.Kind.ACKNOWLEDGMENT);
+		if (takesOne && !settings.tracked()) {
+			throw method.mistake(
+					"takes an Acknowledgment, but "
+							+ ((settings.group() == null) ? "a broadcast listener" : "ack-mode none")
+							+ " leaves nothing to acknowledge",
+					"Remove the parameter, or use a group with ack-mode auto or manual.");
+		}
+		// These two can only be expected to use each message's own
+		boolean usesHeader = signature.has(Signature.Kind.MESSAGES) || method.bean() instanceof FunctionListener<?>;
+		if (settings.ackMode() == AckMode.MANUAL && !takesOne && !usesHeader) {
+			throw method.mistake("has ack-mode manual but no Acknowledgment parameter, so it could acknowledge nothing",
+					"Add the parameter, or set ack-mode to auto.");
+		}
+	}
+
+	private Forwarder forwarder(ListenerMethod method, Signature signature, ListenerSettings settings, SendTo sendTo) {
+		if (signature.batch()) {
+			throw method.mistake("has @SendTo and takes a batch, so no result can be tied to its input",
+					"Take one entry, or send with StreamTemplate.");
+		}
+		if (settings.ackMode() == AckMode.MANUAL || signature.has(Signature.Kind.ACKNOWLEDGMENT)) {
+			throw method.mistake("has @SendTo, which acknowledges the input itself, and also acknowledges by hand",
+					"Use ack-mode auto without an Acknowledgment parameter, or send with StreamTemplate.");
+		}
+		List<String> outputs;
+		try {
+			outputs = new AnnotationReader(this.beans, method.bean()).outputs(sendTo.value());
+		}
+		catch (SluiceConfigurationException ex) {
+			throw new SluiceConfigurationException("@SendTo on " + method + ": " + ex.getProblem(), ex.getAction());
+		}
+		return new Forwarder(new OutputStreams(outputs, method, this.streams, this.beans),
+				this.beans.getBean(InterceptingEncoder.class), this.beans.getBean(Producer.class), this.newThreads);
+	}
+
+	private @Nullable ListenerFilter filter(ListenerMethod method) {
+		String name = method.filter();
+		if (name.isEmpty()) {
+			return null;
+		}
+		if (!this.beans.containsBean(name) || !this.beans.isTypeMatch(name, ListenerFilter.class)) {
+			throw method.mistake("names the filter '" + name + "', but no ListenerFilter bean has that name",
+					"Declare it, or use one of " + List.of(this.beans.getBeanNamesForType(ListenerFilter.class)) + ".");
+		}
+		return this.beans.getBean(name, ListenerFilter.class);
+	}
+
+	private DeliveryHandler decorate(ListenerSettings settings, DeliveryHandler handler) {
+		List<HandlerDecorator> decorators = all(HandlerDecorator.class);
+		DeliveryHandler decorated = handler;
+		for (int i = decorators.size() - 1; i >= 0; i--) {
+			decorated = decorators.get(i).decorate(settings, decorated);
+		}
+		return decorated;
+	}
+
+	private <T> List<T> all(Class<T> type) {
+		return this.beans.getBeanProvider(type).orderedStream().toList();
+	}
+
+	/** What the engine needs to make a container. */
+	public record Assembly(ListenerSettings settings, DeliveryHandler handler, @Nullable FailureHandler errorHandler) {
+	}
+
+}

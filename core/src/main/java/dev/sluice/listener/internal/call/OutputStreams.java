@@ -1,0 +1,102 @@
+package dev.sluice.listener.internal.call;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+import dev.sluice.internal.codec.ConversionErrors;
+import dev.sluice.internal.redis.InspectCommands;
+import dev.sluice.internal.redis.Redis;
+import dev.sluice.internal.redis.RedisFailure;
+import dev.sluice.internal.redis.StreamLayout;
+import dev.sluice.internal.redis.StreamLayouts;
+import dev.sluice.internal.spi.StreamSettings;
+import dev.sluice.listener.internal.definition.AnnotationReader;
+import dev.sluice.listener.internal.definition.ListenerMethod;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.ConcurrentLruCache;
+
+/** Knows where the results of one {@code @SendTo} method go. Thread-safe. */
+final class OutputStreams {
+
+	private static final int MAX_REMEMBERED = 10_000;
+
+	private final String written;
+
+	private final @Nullable SendToExpression expression;
+
+	private final ConcurrentLruCache<String, Output> outputs;
+
+	private final StreamLayouts layouts;
+
+	private final InspectCommands inspect;
+
+	/**
+	 * Checks the annotation's values.
+	 * @param values with their placeholders resolved
+	 */
+	OutputStreams(List<String> values, ListenerMethod method, StreamSettings.Source streams, BeanFactory beans) {
+		if (values.size() != 1 || values.get(0).isEmpty()) {
+			throw method.mistake("has @SendTo with the streams " + values,
+					"Name exactly one. Any number of groups can read it.");
+		}
+		this.written = values.get(0);
+		this.expression = this.written.contains(AnnotationReader.PER_ENTRY)
+				? new SendToExpression(this.written, method, beans) : null;
+		this.outputs = new ConcurrentLruCache<>(MAX_REMEMBERED, (name) -> new Output(name, streams.get(name)));
+		if (this.expression == null) {
+			// A mistake in this stream's settings shows at start-up
+			var unused = this.outputs.get(this.written);
+		}
+		this.layouts = beans.getBean(StreamLayouts.class);
+		this.inspect = new InspectCommands(beans.getBean(Redis.class));
+	}
+
+	boolean callsBeans() {
+		return this.expression != null && this.expression.callsBeans();
+	}
+
+	Output of(Received input, Object result) {
+		return this.outputs.get((this.expression != null) ? this.expression.streamFor(input, result) : this.written);
+	}
+
+	/** Asks the server for an output's layout, and remembers it. */
+	CompletableFuture<StreamLayout> record(Output output) {
+		return checkType(output.name).thenCompose((checked) -> this.layouts.record(output.name))
+			.thenApply((layout) -> output.layout = layout);
+	}
+
+	/**
+	 * A refused forward is held and tried for ever. That suits a name which someone
+	 * configured, but one that an entry brought must not stall the listener.
+	 */
+	private CompletableFuture<?> checkType(String stream) {
+		SendToExpression expression = this.expression;
+		if (expression == null) {
+			return CompletableFuture.completedFuture(null);
+		}
+		return this.inspect.length(stream)
+			.exceptionallyCompose((failure) -> CompletableFuture.failedFuture(RedisFailure.is(failure, "WRONGTYPE")
+					? expression.refuse("gave " + ConversionErrors.quote(stream) + ", a key that holds no stream")
+					: failure));
+	}
+
+	/** One stream that results go to. */
+	static final class Output {
+
+		final String name;
+
+		final StreamSettings settings;
+
+		/** {@code null} until the server has told it. */
+		volatile @Nullable StreamLayout layout;
+
+		private Output(String name, StreamSettings settings) {
+			this.name = name;
+			this.settings = settings;
+		}
+
+	}
+
+}

@@ -1,0 +1,186 @@
+package dev.sluice.listener.internal.definition;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+import dev.sluice.AckMode;
+import dev.sluice.ClaimPolicy;
+import dev.sluice.OnExhausted;
+import dev.sluice.OnUnwantedType;
+import dev.sluice.Ordering;
+import dev.sluice.StreamPosition;
+import dev.sluice.internal.spi.ListenerOption;
+import dev.sluice.internal.spi.ListenerSettings;
+import dev.sluice.internal.spi.ListenerSettings.Batch;
+import dev.sluice.internal.spi.ListenerSettings.Claim;
+import dev.sluice.internal.spi.ListenerSettings.Limits;
+import dev.sluice.internal.spi.ListenerSettings.Retry;
+import dev.sluice.listener.ListenerEndpoint;
+import dev.sluice.listener.ListenerOptions;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The options of one listener, layered: the built-in values, the application's defaults,
+ * the annotation, and the settings for its id. Refuses those that do not go together.
+ */
+public final class EffectiveOptions {
+
+	/** The options, or their prefixes, that have a meaning only in a group. */
+	private static final List<String> GROUP_OPTIONS = List.of("claim.", "retry.", "consumer-name", "max-unacknowledged",
+			"max-blocked");
+
+	private final ListenerDefinition listener;
+
+	private final Map<String, Object> own;
+
+	private final Map<String, Object> values;
+
+	public EffectiveOptions(ListenerDefinition listener, ListenerOptions defaults, ListenerOptions forId) {
+		ListenerOptions own = listener.endpoint().options().overriddenBy(forId);
+		this.listener = listener;
+		this.own = own.asMap();
+		this.values = (broadcast() ? forBroadcast(defaults) : defaults).overriddenBy(own).asMap();
+	}
+
+	/** Defaults that were meant for groups must not make a broadcast listener fail. */
+	private static ListenerOptions forBroadcast(ListenerOptions defaults) {
+		return defaults.withStartFrom(StreamPosition.latest())
+			.withAckMode(null)
+			.withOrdering((ListenerOption.ORDERING.in(defaults.asMap()) == Ordering.NONE) ? Ordering.NONE : null)
+			.withConsumerName(null)
+			.withClaimPolicy(null)
+			.withOnExhausted(null);
+	}
+
+	public boolean autoStartup() {
+		return get(ListenerOption.AUTO_STARTUP, true);
+	}
+
+	/** A listener that lists the types of every method has asked to skip the others. */
+	public OnUnwantedType onUnwantedType() {
+		boolean listed = this.listener.methods().stream().noneMatch((method) -> method.types().isEmpty());
+		return get(ListenerOption.ON_UNWANTED_TYPE, listed ? OnUnwantedType.SKIP : OnUnwantedType.DEAD_LETTER);
+	}
+
+	/** Returns the name of the error handler's bean, if one is named. */
+	public @Nullable String errorHandler() {
+		return ListenerOption.ERROR_HANDLER.in(this.values);
+	}
+
+	public List<String> propagateHeaders() {
+		return get(ListenerOption.PROPAGATE_HEADERS, List.of());
+	}
+
+	public ListenerSettings resolve(boolean batch) {
+		ListenerEndpoint endpoint = this.listener.endpoint();
+		checkMeaningful(batch);
+		ListenerSettings settings = new ListenerSettings(endpoint.id(), endpoint.streams(), endpoint.group(),
+				ListenerOption.CONSUMER_NAME.in(this.values), endpoint.deadLettersOf(),
+				get(ListenerOption.CONCURRENCY, 1),
+				broadcast() ? AckMode.NONE : get(ListenerOption.ACK_MODE, AckMode.AUTO),
+				get(ListenerOption.START_FROM, StreamPosition.earliest()), ListenerOption.ORDERING.in(this.values),
+				ListenerOption.KEY_FIELD.in(this.values), claim(), retry(), batch ? batch() : null, limits());
+		checkCombinations(settings);
+		return settings;
+	}
+
+	private Claim claim() {
+		return new Claim(get(ListenerOption.CLAIM_POLICY, Claim.DEFAULT.policy()),
+				get(ListenerOption.LEASE, Claim.DEFAULT.lease()));
+	}
+
+	private Retry retry() {
+		Retry builtIn = Retry.DEFAULT;
+		// Where only one end is set, the built-in other end gives way
+		Duration first = ListenerOption.RETRY_INITIAL_DELAY.in(this.values);
+		Duration longest = get(ListenerOption.RETRY_MAX_DELAY,
+				(first != null) ? Collections.max(List.of(first, builtIn.maxDelay())) : builtIn.maxDelay());
+		return new Retry(get(ListenerOption.MAX_ATTEMPTS, builtIn.maxAttempts()),
+				(first != null) ? first : Collections.min(List.of(longest, builtIn.initialDelay())),
+				get(ListenerOption.RETRY_MULTIPLIER, builtIn.multiplier()), longest,
+				get(ListenerOption.RETRY_JITTER, builtIn.jitter()),
+				get(ListenerOption.NOT_RETRYABLE, builtIn.notRetryable()),
+				get(ListenerOption.ON_EXHAUSTED, builtIn.onExhausted()));
+	}
+
+	private Batch batch() {
+		return new Batch(get(ListenerOption.BATCH_SIZE, Batch.DEFAULT.size()),
+				get(ListenerOption.BATCH_MAX_WAIT, Batch.DEFAULT.maxWait()),
+				get(ListenerOption.BATCH_GROUP_BY, Batch.DEFAULT.groupBy()));
+	}
+
+	private Limits limits() {
+		Limits builtIn = Limits.DEFAULT;
+		return new Limits(get(ListenerOption.MAX_PREFETCH, builtIn.maxPrefetch()),
+				get(ListenerOption.MAX_PREFETCH_SIZE, DataSize.ofBytes(builtIn.maxPrefetchBytes())).toBytes(),
+				get(ListenerOption.MAX_UNACKNOWLEDGED, builtIn.maxUnacknowledged()),
+				get(ListenerOption.MAX_BLOCKED, builtIn.maxBlocked()),
+				ListenerOption.MAX_PROCESSING_TIME.in(this.values),
+				get(ListenerOption.SHUTDOWN_TIMEOUT, builtIn.shutdownTimeout()));
+	}
+
+	/** Refuses what was set for this very listener and would do nothing. */
+	private void checkMeaningful(boolean batch) {
+		for (String name : this.own.keySet()) {
+			refuseIf(!batch && name.startsWith("batch."), "sets " + name + " but takes no batch",
+					"Take a List<T>, or remove the setting.");
+			refuseIf(broadcast() && GROUP_OPTIONS.stream().anyMatch(name::startsWith),
+					"sets " + name + ", but a broadcast listener has no group, and so no leases or retries",
+					"Give it a group, or remove the setting.");
+			refuseIf(name.startsWith("retry.") && ListenerOption.ACK_MODE.in(this.values) == AckMode.NONE,
+					"sets " + name + ", but with ack-mode none a failed entry is neither retried nor kept",
+					"Use ack-mode auto, or remove the setting.");
+		}
+		refuseIf(broadcast() && ListenerOption.ACK_MODE.in(this.own) == AckMode.MANUAL,
+				"has ack-mode manual, but a broadcast listener acknowledges nothing",
+				"Give it a group, or remove the setting.");
+	}
+
+	private void checkCombinations(ListenerSettings settings) {
+		boolean holdsKey = settings.retry().onExhausted() == OnExhausted.HOLD_KEY;
+		ClaimPolicy policy = settings.claim().policy();
+		if (!settings.tracked()) {
+			String why = broadcast() ? ", but a broadcast listener keeps no entry pending"
+					: ", but with ack-mode none no entry stays pending";
+			String action = "Use a group with ack-mode auto or manual, or ";
+			refuseIf(settings.ordered(), "has ordering key" + why, action + "set ordering to none.");
+			refuseIf(holdsKey, "has retry.on-exhausted hold-key" + why, action + "choose another outcome.");
+			refuseIf(ListenerOption.ON_UNWANTED_TYPE.in(this.own) == OnUnwantedType.DEAD_LETTER,
+					"has on-unwanted-type dead-letter" + why,
+					action + "set it to skip, or remove it to have them logged.");
+		}
+		refuseIf(holdsKey && !settings.ordered(), "has retry.on-exhausted hold-key, but keeps no order by key",
+				"Set ordering to key, or choose another outcome.");
+		refuseIf(
+				settings.ordered() && policy != ClaimPolicy.AUTO, "has ordering key and claim.policy "
+						+ ListenerOption.spell(policy) + ", but a partition's new owner must take over what is pending",
+				"Set claim.policy to auto.");
+		refuseIf(policy == ClaimPolicy.OWN && settings.consumerName() == null,
+				"has claim.policy own, but a new consumer name at each start, so it would never recover an entry",
+				"Set consumer-name to a name that is stable and unique to the instance.");
+		refuseIf(settings.retry().initialDelay().compareTo(settings.retry().maxDelay()) > 0,
+				"has a retry.initial-delay of " + settings.retry().initialDelay() + ", above its retry.max-delay of "
+						+ settings.retry().maxDelay(),
+				"Raise retry.max-delay.");
+	}
+
+	private void refuseIf(boolean mistaken, String fault, String action) {
+		if (mistaken) {
+			throw this.listener.mistake(fault, action);
+		}
+	}
+
+	private boolean broadcast() {
+		return this.listener.endpoint().group() == null;
+	}
+
+	private <T> T get(ListenerOption<T> option, T builtIn) {
+		return Objects.requireNonNullElse(option.in(this.values), builtIn);
+	}
+
+}
