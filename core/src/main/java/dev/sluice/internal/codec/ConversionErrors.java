@@ -3,6 +3,7 @@ package dev.sluice.internal.codec;
 import java.util.Collection;
 import java.util.stream.Collectors;
 
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.sluice.internal.codec.json.RefusedValueException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.TokenStreamLocation;
@@ -16,6 +17,7 @@ import tools.jackson.databind.exc.UnrecognizedPropertyException;
 import tools.jackson.databind.exc.ValueInstantiationException;
 
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -73,8 +75,11 @@ public final class ConversionErrors {
 		if (ex instanceof UnrecognizedPropertyException) {
 			return "is not a known property";
 		}
-		if (ex instanceof InvalidTypeIdException) {
-			return "has no type id that @JsonTypeInfo knows";
+		if (ex instanceof InvalidTypeIdException unknown) {
+			JsonTypeInfo info = (unknown.getBaseType() != null)
+					? AnnotationUtils.findAnnotation(unknown.getBaseType().getRawClass(), JsonTypeInfo.class) : null;
+			return "has no type id that @JsonTypeInfo knows"
+					+ ((info != null && !info.property().isEmpty()) ? " in " + quote(info.property()) : "");
 		}
 		if (ex instanceof MismatchedInputException mismatch) {
 			Class<?> type = mismatch.getTargetType();

@@ -196,7 +196,10 @@ public final class EntryEncoder {
 			else if (!value.isNull()) {
 				// JSON has NaN and the infinities as strings
 				boolean text = value.isString() || (value instanceof NumericNode number && number.isNaN());
-				add(fields, property.getKey(), text ? utf8(value.asString()) : this.mapper.writeValueAsBytes(value));
+				add(fields, property.getKey(),
+						text ? Utf8.exactly(value.asString(),
+								() -> "The property " + ConversionErrors.quote(property.getKey()))
+								: this.mapper.writeValueAsBytes(value));
 			}
 		}
 	}
@@ -206,7 +209,7 @@ public final class EntryEncoder {
 			// The sender may reuse its buffer while the entry still waits to be written
 			return bytes.clone();
 		}
-		return (payload instanceof String text) ? utf8(text) : null;
+		return (payload instanceof String text) ? Utf8.exactly(text, () -> "The payload") : null;
 	}
 
 	private static boolean isJson(Object contentType) {

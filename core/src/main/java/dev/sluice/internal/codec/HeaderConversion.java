@@ -9,15 +9,19 @@ import java.util.Calendar;
 import java.util.Date;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import dev.sluice.internal.codec.foreign.JdkSerialized;
 import dev.sluice.internal.codec.json.ExactJson;
 import dev.sluice.internal.codec.json.RefusedValueException;
+import dev.sluice.internal.codec.json.VerbatimJson;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
 
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.TypeDescriptor;
@@ -33,6 +37,8 @@ public final class HeaderConversion implements ConversionService {
 	private static final JsonMapper JSON = ExactJson.copyOf(JsonMapper.shared());
 
 	private static final ObjectReader READER = JSON.reader().withHandler(new Spellings(JSON));
+
+	private static final Pattern HEX = Pattern.compile("-?0[xX]\\p{XDigit}{1,100}");
 
 	private final ConversionService springs;
 
@@ -95,8 +101,16 @@ public final class HeaderConversion implements ConversionService {
 		if (type == byte[].class || type == ByteBuffer.class) {
 			return this.springs.convert(text.getBytes(StandardCharsets.UTF_8), target);
 		}
-		return (isNumberOrTime(type) && !text.isBlank() && !hasFormat(target)) ? exact(text, target)
-				: this.springs.convert(text, target);
+		if ((target.isCollection() || target.isArray()) && type != char[].class && text.startsWith("[")
+				&& VerbatimJson.read(text.getBytes(StandardCharsets.UTF_8)) instanceof ArrayNode array) {
+			// Spring would split it at each comma, and keep the brackets and quotes
+			return this.springs.convert(array.valueStream()
+				.map((element) -> element.isNull() ? null
+						: new String(VerbatimJson.text(element), StandardCharsets.UTF_8))
+				.toList(), target);
+		}
+		return ((isNumberOrTime(type) || type == UUID.class) && !text.isBlank() && !hasFormat(target))
+				? exact(text, target) : this.springs.convert(text, target);
 	}
 
 	private @Nullable Object exact(String text, TypeDescriptor target) {
@@ -112,9 +126,10 @@ public final class HeaderConversion implements ConversionService {
 			throw new MessageConversionException(ex.getOriginalMessage().replaceFirst("\\. .*", ""));
 		}
 		catch (JacksonException ex) {
-			// Spring also knows 0x1F and 5s, but takes 01/02/26 by the host's locale
+			// Spring also knows 0x1F and 5s, but takes 01/02/26 by the host's locale, and
+			// joins digits that stand apart
 			if (this.applications || type == Instant.class || type == Duration.class
-					|| Number.class.isAssignableFrom(type)) {
+					|| (Number.class.isAssignableFrom(type) && HEX.matcher(text).matches())) {
 				return this.springs.convert(text, target);
 			}
 			throw new MessageConversionException("is not a valid " + type.getSimpleName());

@@ -89,10 +89,7 @@ final class OutgoingHeaders {
 	}
 
 	private static void checkText(String header, String text) {
-		if (text.codePoints().anyMatch((point) -> Character.getType(point) == Character.SURROGATE)) {
-			throw new MessageConversionException("The header " + ConversionErrors.quote(header)
-					+ " has half of a surrogate pair, which UTF-8 cannot hold. Send it as byte[]");
-		}
+		Utf8.exactly(text, () -> "The header " + ConversionErrors.quote(header));
 	}
 
 	private static MessageConversionException replaced(String header) {

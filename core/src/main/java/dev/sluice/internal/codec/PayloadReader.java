@@ -96,7 +96,7 @@ public final class PayloadReader {
 		this.json = (view != null && view.value().length > 0) ? reader.withView(view.value()[0]) : reader;
 		this.shape = new PayloadShape(mapper, this.type.isReferenceType() ? this.type.getReferencedType() : this.type);
 		this.checksNames = !this.json.isEnabled(DeserializationFeature.UNWRAP_ROOT_VALUE)
-				&& (this.shape.isContainer() ? this.shape.child("") : this.shape).isClosed();
+				&& (this.shape.isContainer() ? this.shape.child("") : this.shape).needsMatch();
 		this.flatFields = new FlatFields(mapper, this.shape);
 		this.knownOpenings = this.shape.names()
 			.stream()
@@ -211,7 +211,7 @@ public final class PayloadReader {
 		if (is(String.class)) {
 			return this.mapper.writeValueAsString(tree);
 		}
-		if (this.shape.isClosed() && tree.propertyNames().stream().noneMatch(this.shape::binds)) {
+		if (this.shape.needsMatch() && tree.propertyNames().stream().noneMatch(this.shape::binds)) {
 			throw unreadable(null, format,
 					data.values().stream().anyMatch(CloudEventReader::mayBeEnvelope)
 							? "it seems to hold a CloudEvent, but not as valid JSON in the field '" + format.bodyField()

@@ -1,6 +1,7 @@
 package dev.sluice.internal.codec;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
 import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -21,6 +23,7 @@ import tools.jackson.databind.deser.SettableBeanProperty;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.introspect.BeanPropertyDefinition;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.jsontype.TypeDeserializer;
 
 /**
  * The names and types that the application's mapper expects within one type. A type that
@@ -28,6 +31,9 @@ import tools.jackson.databind.json.JsonMapper;
  * here.
  */
 final class PayloadShape {
+
+	private static final Set<JsonTypeInfo.As> IN_OBJECT = EnumSet.of(JsonTypeInfo.As.PROPERTY,
+			JsonTypeInfo.As.EXISTING_PROPERTY);
 
 	private final JsonMapper mapper;
 
@@ -48,6 +54,11 @@ final class PayloadShape {
 
 	private final boolean closed;
 
+	/**
+	 * The property that may name a subtype. An object without it is of this very type.
+	 */
+	private final @Nullable String idProperty;
+
 	PayloadShape(JsonMapper mapper, JavaType type) {
 		this.mapper = mapper;
 		this.type = type;
@@ -62,8 +73,11 @@ final class PayloadShape {
 			.forEach((name) -> this.foldedNames.merge(PropertyNames.fold(name), name, (one, other) -> ""));
 		this.foldedNames.values().removeIf(String::isEmpty);
 		this.ignoresCase = bean != null && bean.isCaseInsensitive();
-		this.closed = !this.properties.isEmpty() && context.findTypeDeserializer(type) == null
-				&& !takesOtherNames(context.introspectBeanDescription(type));
+		boolean listed = !this.properties.isEmpty() && !takesOtherNames(context.introspectBeanDescription(type));
+		TypeDeserializer ids = listed ? context.findTypeDeserializer(type) : null;
+		this.closed = listed && ids == null;
+		this.idProperty = (ids != null && ids.getDefaultImpl() == null && IN_OBJECT.contains(ids.getTypeInclusion()))
+				? ids.getPropertyName() : null;
 	}
 
 	boolean is(Class<?> candidate) {
@@ -89,13 +103,21 @@ final class PayloadShape {
 		return this.closed;
 	}
 
+	/**
+	 * Returns whether an object is one of nulls unless one of its names {@link #binds}.
+	 */
+	boolean needsMatch() {
+		return this.closed || this.idProperty != null;
+	}
+
 	Set<String> names() {
 		return this.properties.keySet();
 	}
 
 	/** Returns whether the mapper binds this name of a JSON object. */
 	boolean binds(String name) {
-		return (this.ignoresCase ? this.namesInAnyCase : this.properties).containsKey(name);
+		return (this.ignoresCase ? this.namesInAnyCase : this.properties).containsKey(name)
+				|| name.equalsIgnoreCase(this.idProperty);
 	}
 
 	/**

@@ -1,7 +1,13 @@
 package dev.sluice.internal.codec;
 
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.Temporal;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -14,12 +20,20 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Reads texts that the mapper has refused and that can mean only one thing: an enum's
- * constant in another letter case, and a time with a space for its {@code T}, as Python
- * and SQL print it. Thread-safe.
+ * constant in another letter case, a time with a space for its {@code T}, as Python and
+ * SQL print it, and an instant without seconds or without a colon in its offset.
+ * Thread-safe.
  */
 final class Spellings extends DeserializationProblemHandler {
 
 	private static final Pattern SPACED_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\S+");
+
+	private static final DateTimeFormatter ANY_OFFSET = new DateTimeFormatterBuilder()
+		.append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+		.parseLenient()
+		.appendOffset("+HH", "Z")
+		.toFormatter(Locale.ROOT)
+		.withResolverStyle(ResolverStyle.STRICT);
 
 	private final JsonMapper mapper;
 
@@ -47,7 +61,16 @@ final class Spellings extends DeserializationProblemHandler {
 				return NOT_HANDLED;
 			}
 		}
-		return NOT_HANDLED;
+		return (type == Instant.class) ? instant(text) : NOT_HANDLED;
+	}
+
+	private static Object instant(String text) {
+		try {
+			return ANY_OFFSET.parse(text, Instant::from);
+		}
+		catch (DateTimeException ex) {
+			return NOT_HANDLED;
+		}
 	}
 
 	private List<Constant> constants(Class<?> type) {

@@ -55,7 +55,9 @@ class EntryEncoderTests {
 	void theFastPathWritesTheSameBytesAsTheGeneralOne() {
 		Random random = new Random(7);
 		for (int i = 0; i < 200; i++) {
-			int[] codePoints = random.ints(random.nextInt(20), 0, (i % 2 == 0) ? 0x100 : 0x1FFFF).toArray();
+			int[] codePoints = random.ints(random.nextInt(20), 0, (i % 2 == 0) ? 0x100 : 0x1FFFF)
+				.filter((point) -> Character.getType(point) != Character.SURROGATE)
+				.toArray();
 			String text = new String(codePoints, 0, codePoints.length);
 			byte[] bytes = new byte[i];
 			random.nextBytes(bytes);

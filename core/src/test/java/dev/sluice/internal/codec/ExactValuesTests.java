@@ -3,6 +3,7 @@ package dev.sluice.internal.codec;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Timestamp;
+import java.text.SimpleDateFormat;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,12 +19,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Random;
+import java.util.TimeZone;
 import java.util.function.Consumer;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.annotation.OptBoolean;
 import dev.sluice.internal.codec.json.ExactJson;
 import dev.sluice.internal.spi.StreamSettings;
 import org.junit.jupiter.api.Test;
@@ -42,8 +46,10 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.messaging.converter.MessageConversionException;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 class ExactValuesTests {
 
@@ -94,6 +100,16 @@ class ExactValuesTests {
 			epochDay | 20513                        | 2026-03-01
 			stamp    | 86400                        | 1970-01-01T00:01:26.400Z
 			position | 1                            | LARGE
+			grade    | "2"                          | SECOND
+			at       | "2026-03-01T13:00:00+0100"   | 2026-03-01T12:00:00Z
+			at       | "2026-03-01T12:00Z"          | 2026-03-01T12:00:00Z
+			offset   | "2026-03-01 13:00:00.5+0100" | 2026-03-01T13:00:00.500+01:00
+			zoned    | "2026-03-01T13:00:00+0100"   | 2026-03-01T13:00+01:00
+			dotted   | "29.02.2028"                 | 2028-02-29
+			printed  | "31.03.2026 10:00"           | 2026-03-31T10:00:00Z
+			clock    | "01.03.2026 13:00"           | 2026-03-01T13:00:00Z
+			lenient  | "30.02.2026"                 | 2026-03-02T00:00:00Z
+			byByte   | {"-56":1}                    | {-56=1}
 			""")
 	void aValueIsReadAsItWasMeantFromABodyAndFromAFlatEntry(String name, String json, String expected) {
 		for (Object[] fields : entries(name, json)) {
@@ -142,6 +158,16 @@ class ExactValuesTests {
 			took    | 30000                      | ambiguous
 			millis  | 1.5                        | has a fraction
 			task    | "SECRET"                   | Task
+			grade   | 0                          | name of a constant
+			dotted  | "30.02.2026"               | not a valid LocalDate
+			printed | "30.02.2026 10:00"         | not a valid Date
+			printed | "01.03.2026 10:00 +0530"   | more than its pattern
+			zone    | "Europe/Pariss"            | not a valid TimeZone
+			byByte  | {"200":1}                  | out of range
+			byDate  | {"1772366400":1}           | ambiguous
+			byDate  | {"2026-02-30":1}           | not a valid Date
+			handler | "java.lang.Runtime"        | names a class
+			byClass | {"java.lang.Runtime":1}    | names a class
 			""")
 	void aValueThatWouldChangeIsRefusedByItsFieldWithoutBeingQuoted(String name, String json, String fault) {
 		for (Object[] fields : entries(name, json)) {
@@ -156,6 +182,51 @@ class ExactValuesTests {
 			.contains("'cents'");
 		assertThat(this.codec.read(Payment.class, "payload", "{\"cents\":9007199254740993.0,\"kind\":\"card\"}"))
 			.isEqualTo(new Card(9007199254740993L));
+	}
+
+	@Test
+	void aNumberIsNotTakenForTheCodeOfACharacterOrThePositionOfACodedConstant() {
+		assertThat(this.codec.refusal(Grown.class, "payload", "{\"grade\":7}")).contains("'grade'");
+		assertThat(this.codec.read(Grown.class, "grade", "7")).extracting("grade").isEqualTo('7');
+		assertThat(this.codec.refusal(Values.class, "payload", "{\"grade\":1}")).contains("'grade'");
+	}
+
+	@Test
+	void anUnknownTypeIdIsRefusedByItsProperty() {
+		assertThat(this.codec.refusal(Payment.class, "payload", "{\"kind\":\"SECRET\"}")).contains("'kind'")
+			.doesNotContain("SECRET");
+	}
+
+	@Test
+	void aDayIsThatDayAsAnSqlDateInAnyZoneOfTheHost() {
+		TimeZone host = TimeZone.getDefault();
+		TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+		try {
+			assertThat(this.codec.read(java.sql.Date.class, "payload", "\"2026-03-01\"")).hasToString("2026-03-01");
+		}
+		finally {
+			TimeZone.setDefault(host);
+		}
+	}
+
+	@Test
+	void theMappersOwnDateFormatCarriesNoDayIntoTheNextMonth() {
+		this.codec.mapper = ExactJson
+			.copyOf(JsonMapper.builder().defaultDateFormat(new SimpleDateFormat("yyyy-MM-dd HH:mm")).build());
+		assertThat(this.codec.read(Values.class, "date", "2026-02-28 10:00")).extracting("date").isNotNull();
+		assertThat(this.codec.refusal(Values.class, "date", "2026-02-30 10:00")).contains("'date'");
+	}
+
+	@Test
+	void textThatUtf8CannotHoldIsRefusedAtTheSend() {
+		String cut = "ok 🎉".substring(0, 4);
+		assertThat(this.codec.read(String.class, this.codec.write("ok? 🎉"))).isEqualTo("ok? 🎉");
+		assertThatExceptionOfType(MessageConversionException.class).isThrownBy(() -> this.codec.write(cut))
+			.withMessageContaining("The payload has half of a surrogate pair");
+		this.codec.format = new StreamSettings.Format("payload", "type", true);
+		assertThatExceptionOfType(MessageConversionException.class)
+			.isThrownBy(() -> this.codec.write(Map.of("note", cut)))
+			.withMessageContaining("'note' has half of a surrogate pair");
 	}
 
 	@Test
@@ -178,6 +249,8 @@ class ExactValuesTests {
 		this.codec.mapper = ExactJson.copyOf(builder.build(), settings);
 		assertThat(this.codec.read(int.class, "payload", "2.7")).isEqualTo(2);
 		assertThat(this.codec.read(Instant.class, "payload", "1772366400")).hasToString("1970-01-21T12:19:26.400Z");
+		assertThat(this.codec.read(Instant.class, "payload", "1772366400000.0")).hasToString("2026-03-01T12:00:00Z");
+		assertThat(this.codec.read(int.class, "payload", "\"2.7\"")).isEqualTo(2);
 		assertThat(this.codec.read(Size.class, "payload", "1")).isEqualTo(Size.LARGE);
 		assertThat(this.codec.read(LocalDate.class, "payload", "\"2026-03-01T23:30:00Z\"")).hasToString("2026-03-01");
 		assertThat(this.codec.refusal(Grown.class, "id", "a")).contains("'priority' is missing");
@@ -248,7 +321,25 @@ class ExactValuesTests {
 			@JsonFormat(pattern = "MILLIS") Duration millis,
 			@JsonFormat(shape = JsonFormat.Shape.NUMBER_INT) LocalDate epochDay,
 			@JsonFormat(shape = JsonFormat.Shape.NUMBER) Date stamp,
-			@JsonFormat(shape = JsonFormat.Shape.NUMBER) Size position, Task task) {
+			@JsonFormat(shape = JsonFormat.Shape.NUMBER) Size position, Task task, Grade grade,
+			@JsonFormat(pattern = "dd.MM.yyyy") LocalDate dotted,
+			@JsonFormat(pattern = "dd.MM.yyyy HH:mm") Date printed,
+			@JsonFormat(pattern = "dd.MM.yyyy", lenient = OptBoolean.TRUE) Date lenient,
+			@JsonFormat(pattern = "dd.MM.yyyy hh:mm") Date clock, TimeZone zone, Map<Byte, Integer> byByte,
+			Map<Date, Integer> byDate, Class<?> handler, Map<Class<?>, Integer> byClass) {
+	}
+
+	enum Grade {
+
+		FIRST("1"), SECOND("2");
+
+		@JsonValue
+		private final String code;
+
+		Grade(String code) {
+			this.code = code;
+		}
+
 	}
 
 	record Times(Instant at, Date date, Duration took, Size size, Map<String, Object> any) {

@@ -101,10 +101,22 @@ class HeadersTests {
 		assertThat(this.conversion.convert("01.03.2026", parameter(1))).isEqualTo(LocalDate.of(2026, 3, 1));
 	}
 
+	@Test
+	void aParameterTakesAListAsJsonOrWithCommasAndANumberInHex() {
+		TypeDescriptor texts = TypeDescriptor.collection(List.class, TypeDescriptor.valueOf(String.class));
+		assertThat(this.conversion.convert("[\"a\",\"b, c\"]", texts)).isEqualTo(List.of("a", "b, c"));
+		assertThat(this.conversion.convert("a, b", texts)).isEqualTo(List.of("a", "b"));
+		assertThat(this.conversion.convert("[::1]:80,[::2]:80", texts)).isEqualTo(List.of("[::1]:80", "[::2]:80"));
+		assertThat(this.conversion.convert("[1, 2]", int[].class)).containsExactly(1, 2);
+		assertThat(this.conversion.convert("0x1F", Integer.class)).isEqualTo(31);
+	}
+
 	@ParameterizedTest
 	@CsvSource({ "2.7, java.lang.Integer, fraction", "5000000000, java.lang.Integer, out of range",
 			"1e400, java.lang.Double, out of range", "1772366400, java.util.Date, ambiguous",
-			"30, java.time.Duration, ambiguous", "1/2/26, java.time.LocalDate, not a valid LocalDate" })
+			"30, java.time.Duration, ambiguous", "1/2/26, java.time.LocalDate, not a valid LocalDate",
+			"4 2, java.lang.Integer, not a valid Integer", "'#10', java.lang.Long, not a valid Long",
+			"123e4567-e89b-12d3-a456-42661417, java.util.UUID, not a valid UUID" })
 	void aParameterNeverGetsAnotherValue(String text, Class<?> type, String fault) {
 		assertThatExceptionOfType(MessageConversionException.class)
 			.isThrownBy(() -> this.conversion.convert(text, type))

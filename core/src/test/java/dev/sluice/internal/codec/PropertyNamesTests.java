@@ -89,6 +89,15 @@ class PropertyNamesTests {
 			.contains("none of ['other']");
 	}
 
+	@Test
+	void aSubtypeWithoutItsTypeIdIsNoObjectOfNulls() {
+		assertThat(this.codec.refusal(Card.class, "payload", "{\"other\":2}")).contains("none of ['other']");
+		assertThat(this.codec.refusal(Card.class, "other", "2")).contains("none of ['other']");
+		assertThat(this.codec.read(Card.class, "payload", "{\"lastFour\":\"1\"}")).isEqualTo(new Card("1"));
+		assertThat(this.codec.read(Card.class, "payload", "{\"kind\":\"card\"}")).isEqualTo(new Card(null));
+		assertThat(this.codec.read(Card.class, "kind", "card")).isEqualTo(new Card(null));
+	}
+
 	record Order(String customerId, int qty) {
 	}
 

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
@@ -17,6 +18,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.KeyDeserializer;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.SerializationConfig;
@@ -32,6 +34,7 @@ import tools.jackson.databind.deser.jdk.EnumDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalDoubleDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalIntDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalLongDeserializer;
+import tools.jackson.databind.introspect.AnnotatedMember;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleDeserializers;
 import tools.jackson.databind.module.SimpleModule;
@@ -40,6 +43,7 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.ser.ValueSerializerModifier;
 import tools.jackson.databind.type.ArrayType;
 
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -138,6 +142,8 @@ public final class ExactJson {
 	/** Puts a guard around Jackson's own deserializers, and leaves the application's. */
 	private static final class Guards extends ValueDeserializerModifier {
 
+		private static final Set<Class<?>> WHOLE = Set.of(Byte.class, Short.class, Integer.class, Long.class);
+
 		private final transient ExactNumbers.Choices numbers;
 
 		Guards(ExactNumbers.Choices numbers) {
@@ -154,6 +160,9 @@ public final class ExactJson {
 			NumberKind kind = NumberKind.of(type);
 			if (kind != null) {
 				return new ExactNumbers(deserializer, type, kind, this.numbers);
+			}
+			if (ExactNames.guards(type)) {
+				return new ExactNames(deserializer);
 			}
 			return ExactTimes.guards(type) ? new ExactTimes(deserializer, type, JsonFormat.Value.empty())
 					: deserializer;
@@ -173,10 +182,19 @@ public final class ExactJson {
 				BeanDescription.Supplier bean, ValueDeserializer<?> deserializer) {
 			boolean numbered = config.getDatatypeFeatures().isEnabled(EnumFeature.WRITE_ENUMS_USING_INDEX)
 					|| config.getDatatypeFeatures().isExplicitlySet(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
-					|| bean.findExpectedFormat(type.getRawClass()).getShape().isNumeric()
-					|| bean.get().findJsonValueAccessor() != null;
-			return (deserializer instanceof EnumDeserializer && !numbered) ? new NamedConstants(deserializer)
-					: deserializer;
+					|| bean.findExpectedFormat(type.getRawClass()).getShape().isNumeric();
+			AnnotatedMember code = bean.get().findJsonValueAccessor();
+			// Jackson itself takes no position where the codes are whole numbers
+			boolean coded = code != null && WHOLE.contains(ClassUtils.resolvePrimitiveIfNecessary(code.getRawType()));
+			return (deserializer instanceof EnumDeserializer && !numbered && !coded)
+					? new NamedConstants(deserializer, code) : deserializer;
+		}
+
+		@Override
+		public KeyDeserializer modifyKeyDeserializer(DeserializationConfig config, JavaType type,
+				KeyDeserializer deserializer) {
+			return (ExactKeys.guards(type.getRawClass()) && isJacksons(deserializer))
+					? new ExactKeys(deserializer, type) : deserializer;
 		}
 
 		@Override

@@ -57,13 +57,12 @@ final class ExactNumbers extends DelegatingDeserializer {
 				&& !NumberKind.holds(number.doubleValue(), number)) {
 			return number;
 		}
-		if (this.kind.isWhole() && !Tokens.isInteger(parser) && Tokens.isWhole(number)
-				&& context.findCoercionAction(LogicalType.Integer, this.type,
-						CoercionInputShape.Float) == CoercionAction.TryConvert) {
+		if (this.kind.isWhole() && !Tokens.isInteger(parser) && context.findCoercionAction(LogicalType.Integer,
+				this.type, CoercionInputShape.Float) == CoercionAction.TryConvert) {
 			// Jackson would go through a double, which holds fewer digits than a long
 			parser.streamReadConstraints().validateBigIntegerScale(number.scale());
 			JsonNodeFactory nodes = context.getNodeFactory();
-			BigInteger whole = number.toBigIntegerExact();
+			BigInteger whole = number.toBigInteger();
 			return Tokens.read(parser.hasToken(JsonToken.VALUE_STRING) ? nodes.stringNode(whole.toString())
 					: nodes.numberNode(whole), this._delegatee, context);
 		}

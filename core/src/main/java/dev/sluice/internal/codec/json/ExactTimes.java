@@ -44,6 +44,8 @@ final class ExactTimes extends DelegatingDeserializer {
 
 	private static final Pattern MIDNIGHT = Pattern.compile("[^T]*T00:00[0:.]*Z?");
 
+	private static final Pattern DAY = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
+
 	private static final Pattern DATE_AND_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+");
 
 	private static final Pattern FRACTION = Pattern.compile("\\.\\d{4,9}");
@@ -81,7 +83,7 @@ final class ExactTimes extends DelegatingDeserializer {
 	public Object deserialize(JsonParser parser, DeserializationContext context) {
 		boolean text = parser.hasToken(JsonToken.VALUE_STRING);
 		if (text && hasPattern(context)) {
-			return this._delegatee.deserialize(parser, context);
+			return fromPattern(parser, context);
 		}
 		BigDecimal number = Tokens.number(parser);
 		if (number != null && this.type != LocalDateTime.class && this.type != LocalTime.class) {
@@ -94,11 +96,30 @@ final class ExactTimes extends DelegatingDeserializer {
 			checkText(parser.getString().strip(), parser, context);
 		}
 		Object value = this._delegatee.deserialize(parser, context);
+		if (text && value instanceof java.sql.Date day && !hasZone(context)
+				&& DAY.matcher(parser.getString().strip()).matches()) {
+			// Jackson's midnight is that of UTC, and this type shows the host's day
+			day.setTime(java.sql.Date.valueOf(parser.getString().strip()).getTime());
+		}
 		if (text && value instanceof Timestamp time) {
 			// Jackson reads three digits of the fraction
 			Matcher fraction = FRACTION.matcher(parser.getString());
 			if (fraction.find()) {
 				time.setNanos(new BigDecimal(fraction.group()).movePointRight(9).intValue());
+			}
+		}
+		return value;
+	}
+
+	private Object fromPattern(JsonParser parser, DeserializationContext context) {
+		String text = parser.getString().strip();
+		Object value = this._delegatee.deserialize(parser, context);
+		if (value != null && !text.isEmpty() && !this.format.isLenient()) {
+			if (isLegacy()) {
+				TimePatterns.checkLegacy(text, this.format, parser, context);
+			}
+			else {
+				TimePatterns.check(text, this.type, this.format, parser, context);
 			}
 		}
 		return value;
@@ -133,7 +154,10 @@ final class ExactTimes extends DelegatingDeserializer {
 
 	private BigDecimal moment(BigDecimal number, JsonParser parser, DeserializationContext context) {
 		boolean ownDecimal = !Tokens.isInteger(parser) && Tokens.digits(number) <= 12 && writesNumbers(context);
-		if (ownDecimal || hasUnit(context) || number.signum() == 0) {
+		// Jackson would take a decimal for seconds, though milliseconds are chosen
+		boolean decimalMillis = number.scale() > 0 && Boolean.FALSE.equals(inSeconds(context))
+				&& Tokens.digits(number) > 12;
+		if (ownDecimal || (hasUnit(context) && !decimalMillis) || number.signum() == 0) {
 			return number;
 		}
 		int places = switch ((int) Tokens.digits(number)) {
@@ -212,8 +236,7 @@ final class ExactTimes extends DelegatingDeserializer {
 		if (this.type == LocalDateTime.class && both && text.endsWith("Z")) {
 			throw new RefusedValueException(parser, "is in UTC, which a LocalDateTime would drop. Take an Instant");
 		}
-		if (isLegacy() && !this.format.hasTimeZone() && !context.getConfig().hasExplicitTimeZone()
-				&& DATE_AND_TIME.matcher(text).matches()) {
+		if (isLegacy() && !hasZone(context) && DATE_AND_TIME.matcher(text).matches()) {
 			throw new RefusedValueException(parser, "has no offset. Add one, or give the mapper a time zone");
 		}
 		if (isLegacy() && text.length() >= 10 && text.charAt(4) == '-') {
@@ -225,6 +248,10 @@ final class ExactTimes extends DelegatingDeserializer {
 				throw new RefusedValueException(parser, "is not a valid " + this.type.getSimpleName());
 			}
 		}
+	}
+
+	private boolean hasZone(DeserializationContext context) {
+		return this.format.hasTimeZone() || context.getConfig().hasExplicitTimeZone();
 	}
 
 	private boolean hasUnit(DeserializationContext context) {

@@ -13,6 +13,7 @@ import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.introspect.AnnotatedMember;
 
 import org.springframework.util.ReflectionUtils;
 
@@ -22,13 +23,20 @@ import org.springframework.util.ReflectionUtils;
  */
 final class NamedConstants extends DelegatingDeserializer {
 
-	NamedConstants(ValueDeserializer<?> jacksons) {
+	/** The member with {@code @JsonValue}, if the enum has one. */
+	private final @Nullable AnnotatedMember code;
+
+	NamedConstants(ValueDeserializer<?> jacksons, @Nullable AnnotatedMember code) {
 		super(jacksons);
+		this.code = code;
+		if (code != null) {
+			code.fixAccess(true);
+		}
 	}
 
 	@Override
 	protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> other) {
-		return new NamedConstants(other);
+		return new NamedConstants(other, this.code);
 	}
 
 	@Override
@@ -56,7 +64,10 @@ final class NamedConstants extends DelegatingDeserializer {
 		return value;
 	}
 
-	private static boolean isNamed(Enum<?> constant, String text) {
+	private boolean isNamed(Enum<?> constant, String text) {
+		if (this.code != null && text.equals(String.valueOf(this.code.getValue(constant)))) {
+			return true;
+		}
 		Field field = Objects.requireNonNull(ReflectionUtils.findField(constant.getDeclaringClass(), constant.name()));
 		JsonProperty name = field.getAnnotation(JsonProperty.class);
 		JsonAlias aliases = field.getAnnotation(JsonAlias.class);

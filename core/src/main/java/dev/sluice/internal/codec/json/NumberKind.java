@@ -28,7 +28,7 @@ enum NumberKind {
 	/** A {@code Number}, which is also what an {@code Object} or a map's value gets. */
 	ANY,
 
-	/** Is guarded only for its default value. */
+	/** Jackson would take a number for the character's code. */
 	CHAR;
 
 	private static final Map<Class<?>, NumberKind> BY_TYPE = Map.ofEntries(Map.entry(Boolean.class, BOOLEAN),
@@ -77,6 +77,9 @@ enum NumberKind {
 	 * {@code float} or a {@code double}, as nearly all must be.
 	 */
 	void check(BigDecimal number, JsonParser parser, ExactNumbers.Choices choices) {
+		if (this == CHAR && !parser.hasToken(JsonToken.VALUE_STRING)) {
+			throw new RefusedValueException(parser, "is a number, and must be a character");
+		}
 		if (isWhole() && !choices.truncates() && !Tokens.isWhole(number)) {
 			throw new RefusedValueException(parser, "has a fraction, and must be a whole number");
 		}
