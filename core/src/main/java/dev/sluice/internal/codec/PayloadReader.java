@@ -243,7 +243,24 @@ public final class PayloadReader {
 		}
 	}
 
+	/** Refuses an entry whose data has only these names, unless one is a property's. */
+	public void checkNames(Collection<String> names, Entry entry, EntryFormat format) {
+		// A flat entry's name may be a path
+		if (this.shape.needsMatch() && this.checksNames && names.stream()
+			.noneMatch(
+					(name) -> this.shape.binds(name) || hasProperty(name) || hasProperty(name.split("[.\\[]", 2)[0]))) {
+			byte[] body = format.body(entry);
+			throw unreadable(body, format, noMatch(names, this.shape) + ((body == null) ? advice(format) : ""));
+		}
+	}
+
 	/** Refuses a value that a {@code RedisTemplate} has, or may have, serialized. */
+	public void checkSerializers(Entry entry, EntryFormat format) {
+		if (format.body(entry) == null && !is(Object.class)) {
+			checkSerializers(entry, EntryFormat.data(entry), format);
+		}
+	}
+
 	private void checkSerializers(Entry entry, Map<String, byte[]> data, EntryFormat format) {
 		String jdk = isUntyped() ? first(data, JdkSerialized::is) : null;
 		String quoted = is(String.class) ? null : first(data, JsonValues::isQuoted);

@@ -57,6 +57,21 @@ class UpcastingTests {
 	}
 
 	@Test
+	void whatAStepAddsDoesNotMakeUpForAnEntryThatWouldBeRefused() {
+		this.wire.upcaster("Deposit", 1, "Deposit", (json) -> json.put("amount", json.getOrDefault("sum", 0)));
+		this.wire.upcaster("Deposit", 2, "Deposit", (json) -> json.putAll(Map.of("currency", "EUR")));
+
+		assertThat(deliver("deposit", "payload", "{\"other\":2}")).asString().contains("fail", "none of ['other']");
+		assertThat(deliver("deposit", "body", "{\"sum\":2}")).asString().contains("fail", "format.body-field");
+		assertThat(deliver("deposit", "sum", "2", "currency", "\"USD\"")).asString()
+			.contains("fail", "'currency' is in quotes");
+		Deposit nothing = new Deposit(BigDecimal.ZERO, "EUR");
+		assertThat(deliver("deposit", "payload", "{\"sum\":0}")).isEqualTo(nothing);
+		assertThat(deliver("deposit", "payload", "{}", "type", "Deposit")).isEqualTo(nothing);
+		assertThat(deliver("deposit", "Currency", "EUR")).isInstanceOf(Deposit.class);
+	}
+
+	@Test
 	void aCurrentEntryCarriesItsRevisionAndTakesNoStep() {
 		declareSteps();
 		Deposit dollars = new Deposit(BigDecimal.TEN, "USD");

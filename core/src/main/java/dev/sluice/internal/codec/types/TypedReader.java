@@ -104,7 +104,13 @@ public final class TypedReader {
 			label.put(Fields.FLAT_TYPE, to.type().getBytes(StandardCharsets.UTF_8));
 		}
 		label.put(Fields.REVISION, Integer.toString(to.revision()).getBytes(StandardCharsets.UTF_8));
-		return this.upcasters.take(path, entry, format, label);
+		// What the steps add would hide these faults from the reader
+		this.reader.checkSerializers(entry, format);
+		return this.upcasters.take(path, entry, format, label, (unused) -> {
+			if (this.fit == Fit.UNNAMED || this.fit == Fit.ANY) {
+				this.reader.checkNames(unused, entry, format);
+			}
+		});
 	}
 
 	/**

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -87,17 +88,23 @@ public final class Upcasters {
 	/**
 	 * Returns a copy of an entry whose data has taken some steps.
 	 * @param label the fields that say where they have led
+	 * @param unused gets the stored names, if no step has looked at any of them
 	 */
-	Entry take(List<Step> path, Entry entry, EntryFormat format, Map<String, byte[]> label) {
-		return take(path, () -> EntryJson.read(entry, format, this.mapper),
-				(json) -> EntryJson.write(entry, format, this.mapper, json, label));
+	Entry take(List<Step> path, Entry entry, EntryFormat format, Map<String, byte[]> label,
+			Consumer<Set<String>> unused) {
+		Taken taken = take(path, () -> new WatchedJson(EntryJson.read(entry, format, this.mapper)),
+				(json) -> new Taken(json.unused(), EntryJson.write(entry, format, this.mapper, json, label)));
+		if (taken.unused() != null) {
+			unused.accept(taken.unused());
+		}
+		return taken.entry();
 	}
 
-	private static <T> T take(List<Step> path, Supplier<Map<String, @Nullable Object>> reader,
-			Function<Map<String, @Nullable Object>, T> writer) {
+	private static <J extends Map<String, @Nullable Object>, T> T take(List<Step> path, Supplier<J> reader,
+			Function<J, T> writer) {
 		Shape shape = path.get(0).from();
 		try {
-			Map<String, @Nullable Object> json = reader.get();
+			J json = reader.get();
 			for (Step step : path) {
 				shape = step.from();
 				step.change().accept(json);
@@ -110,6 +117,9 @@ public final class Upcasters {
 		catch (RuntimeException ex) {
 			throw new MessageConversionException("The upcaster from " + shape + " failed: " + ex, ex);
 		}
+	}
+
+	private record Taken(@Nullable Set<String> unused, Entry entry) {
 	}
 
 	/** A type at a revision. */
