@@ -28,8 +28,8 @@ import org.springframework.util.Assert;
 final class Linkage {
 
 	private static final List<String> SKIPPED = List.of("[", "java/", "dev/sluice/", "jakarta/servlet/",
-			"io/micrometer/tracing/", "org/springframework/http/", "org/springframework/security/",
-			"org/springframework/web/");
+			"jakarta/validation/", "io/micrometer/tracing/", "org/springframework/http/",
+			"org/springframework/security/", "org/springframework/web/");
 
 	/** The constant pool's tags for a field, a method and an interface's method. */
 	private static final Set<Integer> REFERENCES = Set.of(9, 10, 11);
@@ -40,7 +40,8 @@ final class Linkage {
 
 	static void check() throws IOException {
 		Linkage linkage = new Linkage();
-		for (Resource type : new PathMatchingResourcePatternResolver().getResources("classpath*:dev/sluice/**/*.class")) {
+		for (Resource type : new PathMatchingResourcePatternResolver()
+			.getResources("classpath*:dev/sluice/**/*.class")) {
 			linkage.follow(new ClassReader(type.getContentAsByteArray()));
 		}
 		Assert.state(linkage.members.containsKey("io/lettuce/core/RedisClient"), "Sluice's classes were not read");
@@ -94,8 +95,8 @@ final class Linkage {
 		}
 
 		@Override
-		public @Nullable FieldVisitor visitField(int access, String name, String descriptor,
-				@Nullable String signature, @Nullable Object value) {
+		public @Nullable FieldVisitor visitField(int access, String name, String descriptor, @Nullable String signature,
+				@Nullable Object value) {
 			this.found.add(name + descriptor);
 			return null;
 		}
