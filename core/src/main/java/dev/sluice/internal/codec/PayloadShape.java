@@ -44,8 +44,8 @@ final class PayloadShape {
 
 	private final Map<String, String> namesInAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-	// Filled on demand, since a type may contain itself
-	private final ConcurrentMap<JavaType, PayloadShape> children = new ConcurrentHashMap<>();
+	/** Shared with them, and filled on demand, since a type may contain itself. */
+	private final ConcurrentMap<JavaType, PayloadShape> descendants;
 
 	/** Without those that two properties share. */
 	private final Map<String, String> foldedNames = new HashMap<>();
@@ -60,6 +60,11 @@ final class PayloadShape {
 	private final @Nullable String idProperty;
 
 	PayloadShape(JsonMapper mapper, JavaType type) {
+		this(mapper, type, new ConcurrentHashMap<>());
+	}
+
+	private PayloadShape(JsonMapper mapper, JavaType type, ConcurrentMap<JavaType, PayloadShape> descendants) {
+		this.descendants = descendants;
 		this.mapper = mapper;
 		this.type = type;
 		// Only the deserializer knows the names after mix-ins, builders and modules
@@ -134,8 +139,8 @@ final class PayloadShape {
 		if (child == null) {
 			child = this.mapper.constructType(Object.class);
 		}
-		return this.children.computeIfAbsent(child.isReferenceType() ? child.getReferencedType() : child,
-				(key) -> new PayloadShape(this.mapper, key));
+		return this.descendants.computeIfAbsent(child.isReferenceType() ? child.getReferencedType() : child,
+				(key) -> new PayloadShape(this.mapper, key, this.descendants));
 	}
 
 	private void add(SettableBeanProperty property, DeserializationContext context) {

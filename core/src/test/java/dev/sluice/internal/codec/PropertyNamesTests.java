@@ -98,6 +98,15 @@ class PropertyNamesTests {
 		assertThat(this.codec.read(Card.class, "kind", "card")).isEqualTo(new Card(null));
 	}
 
+	@Test
+	void whatIsKnownOfARecursiveTypeDoesNotGrowWithThePathsThatEntriesTake() {
+		PayloadShape tree = new PayloadShape(this.codec.mapper, this.codec.mapper.constructType(Branch.class));
+		assertThat(tree.child("rest").child("").child("first")).isSameAs(tree.child("first"));
+	}
+
+	record Branch(Branch first, List<Branch> rest) {
+	}
+
 	record Order(String customerId, int qty) {
 	}
 
