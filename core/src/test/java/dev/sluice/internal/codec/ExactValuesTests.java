@@ -334,7 +334,7 @@ class ExactValuesTests {
 		FIRST("1"), SECOND("2");
 
 		@JsonValue
-		private final String code;
+		final String code;
 
 		Grade(String code) {
 			this.code = code;
