@@ -17,6 +17,7 @@ import dev.sluice.internal.codec.foreign.CloudEventReader;
 import dev.sluice.internal.codec.foreign.JdkSerialized;
 import dev.sluice.internal.codec.foreign.JsonValues;
 import dev.sluice.internal.codec.foreign.OpenedFields;
+import dev.sluice.internal.codec.json.RefusedValueException;
 import dev.sluice.internal.codec.json.VerbatimJson;
 import dev.sluice.internal.spi.Entry;
 import dev.sluice.internal.spi.Fields;
@@ -175,15 +176,37 @@ public final class PayloadReader {
 			// Not only for a misspelt name: a constructor may fail before that is seen
 			JsonNode tree = this.respells ? VerbatimJson.read(body) : null;
 			if (tree == null || !tree.isContainer()) {
-				throw ex;
+				throw unlessNoNameMatches(ex, body, format);
 			}
 			ObjectReader second = PropertyNames.respell(tree, this.shape, this.json);
 			body = VerbatimJson.write(tree);
-			payload = second.readValue(body);
+			payload = readRespelt(second, body, format);
 		}
 		if (payload == null) {
 			throw unreadable(body, format, "it is null");
 		}
+		checkNames(body, format);
+		return payload;
+	}
+
+	private @Nullable Object readRespelt(ObjectReader second, byte[] body, EntryFormat format) {
+		try {
+			return second.readValue(body);
+		}
+		catch (DatabindException ex) {
+			throw unlessNoNameMatches(ex, body, format);
+		}
+	}
+
+	/** That refusal says more than a constructor's, since it lists the names. */
+	private DatabindException unlessNoNameMatches(DatabindException ex, byte[] body, EntryFormat format) {
+		if (ex instanceof RefusedValueException) {
+			checkNames(body, format);
+		}
+		return ex;
+	}
+
+	private void checkNames(byte[] body, EntryFormat format) {
 		if (this.checksNames && !opensWithKnownName(body)) {
 			try (JsonParser parser = this.json.createParser(body)) {
 				parser.nextToken();
@@ -193,7 +216,6 @@ public final class PayloadReader {
 				}
 			}
 		}
-		return payload;
 	}
 
 	private Object readFlat(Entry entry, EntryFormat format, Supplier<Map<String, Object>> headers) {

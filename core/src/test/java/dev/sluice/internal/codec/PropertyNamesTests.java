@@ -104,6 +104,21 @@ class PropertyNamesTests {
 		assertThat(tree.child("rest").child("").child("first")).isSameAs(tree.child("first"));
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "{\"other\":2}", "{}" })
+	void aNestedObjectInWhichNothingMatchesIsNoObjectOfZeros(String order) {
+		String orders = "[{\"qty\":1}," + order + "]";
+		assertThat(this.codec.refusal(Cart.class, "payload", "{\"orders\":" + orders + "}")).contains("'orders[1]'",
+				"none of the properties");
+		assertThat(this.codec.refusal(Cart.class, "orders", orders)).contains("'orders[1]'");
+		assertThat(this.codec.read(Cart.class, "orders", "[{\"customer_id\":\"c1\"}]"))
+			.isEqualTo(new Cart(List.of(new Order("c1", 0)), null, null));
+		this.codec.mapper = ExactJson
+			.copyOf(JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES).build());
+		assertThat(this.codec.read(Cart.class, "orders", "[" + order + "]"))
+			.isEqualTo(new Cart(List.of(new Order(null, 0)), null, null));
+	}
+
 	record Branch(Branch first, List<Branch> rest) {
 	}
 

@@ -204,6 +204,7 @@ public final class ExactJson {
 			if (!config.isEnabled(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)) {
 				builder.setIgnoreUnknownProperties(false);
 			}
+			MatchedCreators.guard(config, bean, builder);
 			return builder;
 		}
 
