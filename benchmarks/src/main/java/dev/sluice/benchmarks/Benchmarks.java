@@ -82,18 +82,26 @@ public final class Benchmarks {
 		}
 	}
 
-	/** Three JVMs of each, since two JVMs of the same code differ by some percent. */
 	private void release() throws Exception {
 		this.redis.fill(BACKLOG, false);
+		besideTheRelease("listener", Trial.LISTENER);
+		this.redis.fill(100_000, false);
+		besideTheRelease("@SendTo", Trial.FORWARDING);
+		this.redis.fill(0, false);
+		besideTheRelease("sendAll", Trial.SEND_ALL);
+	}
+
+	/** Three JVMs of each, since two JVMs of the same code differ by some percent. */
+	private void besideTheRelease(String name, Trial trial) throws IOException {
 		List<TrialProcess> trials = new ArrayList<>();
 		for (int i = 0; i < 3; i++) {
-			trials.add(new TrialProcess(Trial.LISTENER, "the release", this.redis.port(), HEAP, Release.classPath()));
-			trials.add(this.redis.start(Trial.LISTENER));
+			trials.add(new TrialProcess(trial, "the release", this.redis.port(), HEAP, Release.classPath()));
+			trials.add(this.redis.start(trial));
 		}
 		TrialProcess.alternate(trials.toArray(TrialProcess[]::new));
 		Figures release = trials.get(0).figures().and(trials.get(2).figures()).and(trials.get(4).figures()).print();
 		Figures today = trials.get(1).figures().and(trials.get(3).figures()).and(trials.get(5).figures()).print();
-		ratio("listener / the release's", today.rate() / release.rate());
+		ratio(name + " / the release's", today.rate() / release.rate());
 	}
 
 	private void sends() throws Exception {

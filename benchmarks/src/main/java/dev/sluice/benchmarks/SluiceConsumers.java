@@ -87,7 +87,7 @@ final class SluiceConsumers {
 			int count = drain(bench, bench.backlog(), 0, List.of(listener));
 			Assert.state(bench.server.callLong("XLEN", "out") == count, "Each input must have one output");
 			return count;
-		});
+		}, () -> listener.stop().join());
 	}
 
 	/**
