@@ -41,7 +41,9 @@ public class Accounts {
 		return this.store.execute(this.aggregate, account, (state) -> List.of(new Deposited(cents, sender))).version();
 	}
 
-	/** Also tells how many events were folded, which shows whether a snapshot was used. */
+	/**
+	 * Also tells how many events were folded, which shows whether a snapshot was used.
+	 */
 	public String load(String account) {
 		this.folded.set(0);
 		Versioned<Account> loaded = this.store.load(this.aggregate, account);

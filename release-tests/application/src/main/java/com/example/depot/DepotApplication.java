@@ -11,8 +11,8 @@ import org.springframework.expression.ExpressionParser;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /**
- * Takes each line of its input as a call of {@link Commands}, and answers with a line. The
- * log goes to the standard error stream.
+ * Takes each line of its input as a call of {@link Commands}, and answers with a line.
+ * The log goes to the standard error stream.
  */
 @SpringBootApplication
 public class DepotApplication {

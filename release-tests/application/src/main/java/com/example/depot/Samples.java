@@ -18,8 +18,8 @@ import org.springframework.messaging.Message;
 import org.springframework.stereotype.Component;
 
 /**
- * A payload of each shape, sent by each way of being idempotent. Every instance has groups
- * of its own, and so reads what any has written.
+ * A payload of each shape, sent by each way of being idempotent. Every instance has
+ * groups of its own, and so reads what any has written.
  */
 @Component
 public class Samples {
