@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -23,13 +24,17 @@ import dev.sluice.system.TestDatabase;
 import dev.sluice.system.TestServer;
 import dev.sluice.testbed.PostgresProcess;
 import dev.sluice.transaction.StagedTransaction;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.io.TempDir;
 
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -48,7 +53,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 /** Kills the sender's JVM at each step of a commit, and crashes PostgreSQL. */
 class StageCrashTests {
 
-	private static final int MANY = 30_000;
+	/** Enough for several stages. */
+	private static final int MANY = 600;
 
 	@TempDir
 	Path directory;
@@ -66,7 +72,7 @@ class StageCrashTests {
 		Process victim = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(out.toFile()).start();
 		try {
 			await().atMost(Duration.ofMinutes(2))
-				.pollInterval(Duration.ofMillis(2))
+
 				.until(() -> !victim.isAlive() || server.callLong("XLEN", "releasing") > 0);
 			assertThat(victim.isAlive()).as(Files.readString(out)).isTrue();
 		}
@@ -84,7 +90,7 @@ class StageCrashTests {
 			.containsExactlyInAnyOrder("committed", "releasing", "done");
 		assertThat(Stream.of("open", "staging", "staged")).allMatch((step) -> payloads(server, step).isEmpty());
 		assertThat(Stream.of("committed", "done")).allMatch((step) -> payloads(server, step).equals(numbers(0, 3)));
-		assertThat(payloads(server, "releasing").equals(numbers(0, MANY))).isTrue();
+		assertThat(payloads(server, "releasing")).isEqualTo(numbers(0, MANY));
 		assertThat(logs.warnings()).isEmpty();
 	}
 
@@ -166,6 +172,30 @@ class StageCrashTests {
 	@ImportAutoConfiguration({ DataRedisAutoConfiguration.class, SluiceAutoConfiguration.class })
 	static class Victim {
 
+		/** How many more requests this thread may make before it stays where it is. */
+		private static final ThreadLocal<AtomicInteger> requestsLeft = ThreadLocal
+			.withInitial(() -> new AtomicInteger(Integer.MAX_VALUE));
+
+		@Bean
+		static BeanPostProcessor limitRequests() {
+			return new BeanPostProcessor() {
+				@Override
+				public Object postProcessAfterInitialization(Object bean, String name) {
+					if (!name.equals("sluiceRedis")) {
+						return bean;
+					}
+					ProxyFactory redis = new ProxyFactory(bean);
+					redis.addAdvice((MethodInterceptor) (call) -> {
+						if (call.getMethod().getName().equals("sendAll") && requestsLeft.get().getAndDecrement() == 0) {
+							new CompletableFuture<Void>().join();
+						}
+						return call.proceed();
+					});
+					return redis.getProxy();
+				}
+			};
+		}
+
 		public static void main(String[] args) throws InterruptedException {
 			ConfigurableApplicationContext context = new SpringApplicationBuilder(Victim.class)
 				.web(WebApplicationType.NONE)
@@ -195,7 +225,10 @@ class StageCrashTests {
 			steps.forEach((step) -> new Thread(step).start());
 			arrived.await();
 			transactions.run((status) -> place.accept("done"));
-			transactions.run((status) -> place.accept("releasing"));
+			transactions.run(() -> place.accept("releasing"), (commit) -> {
+				commit.run();
+				requestsLeft.get().set(1);
+			});
 		}
 
 	}
